@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+
+.PHONY: install demo test lint bench
+
+install: $(VENV)/.all
+
+demo: $(VENV)/.base
+	$(BIN)/treeshift demo --output runs/demo
+
+test: lint
+	$(BIN)/pytest --numprocesses 2
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install $(VENV)/.supar
+	$(BIN)/python benchmarks/run.py --supar $(VENV)/supar
+
+$(VENV)/.base: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) --editable .
+	touch $@
+
+$(VENV)/.all: $(VENV)/.base
+	$(PIP) --editable '.[eflomal,launchers,workspaces,notebooks,dev]'
+	touch $@
+
+# SuPar gets a folder of its own, and shares our torch.
+$(VENV)/.supar: $(VENV)/.base
+	$(PIP) --no-deps --upgrade --target $(VENV)/supar supar==1.1.4 dill
+	touch $@

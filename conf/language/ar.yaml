@@ -1,0 +1,12 @@
+name: "ar"
+treebanks: [Arabic-PADT]
+stand_ins: [Arabic-PUD]
+wals: # WALS Online v2020.4 (Dryer and Haspelmath, CC BY 4.0), language "ams"
+  subject: 2
+  object: 2
+  oblique: 1
+  adposition: 2
+  genitive: 2
+  adjective: 2
+  demonstrative: 1
+  numeral: 1

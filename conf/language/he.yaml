@@ -1,0 +1,10 @@
+name: "he"
+treebanks: [Hebrew-HTB]
+wals: # WALS Online v2020.4 (Dryer and Haspelmath, CC BY 4.0), language "heb"
+  subject: 1
+  object: 2
+  adposition: 2
+  genitive: 2
+  adjective: 2
+  demonstrative: 2
+  numeral: 1

@@ -1,0 +1,11 @@
+name: "ja"
+treebanks: [Japanese-GSD]
+wals: # WALS Online v2020.4 (Dryer and Haspelmath, CC BY 4.0), language "jpn"
+  subject: 1
+  object: 1
+  oblique: 3
+  adposition: 1
+  genitive: 1
+  adjective: 1
+  demonstrative: 1
+  numeral: 1

@@ -1,0 +1,2 @@
+name: "la"
+treebanks: [Latin-PROIEL]

@@ -1,0 +1,11 @@
+name: "ru"
+treebanks: [Russian-SynTagRus]
+stand_ins: [Russian-GSD]
+wals: # WALS Online v2020.4 (Dryer and Haspelmath, CC BY 4.0), language "rus"
+  subject: 1
+  object: 2
+  adposition: 2
+  genitive: 2
+  adjective: 1
+  demonstrative: 1
+  numeral: 1

@@ -1,0 +1,2 @@
+name: "sk"
+treebanks: [Slovak-SNK]

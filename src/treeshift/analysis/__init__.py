@@ -1,0 +1,1 @@
+"""Scores and the analyses of the CURSOR paper, as pure functions."""

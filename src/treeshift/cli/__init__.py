@@ -1,0 +1,20 @@
+"""The `treeshift` command. Each subcommand imports what it needs when it runs, so that the others start quickly."""
+
+import typer
+
+from treeshift.cli import parsing
+from treeshift.errors import short_errors
+
+app = typer.Typer(
+    help="A dependency parser for a language with no treebank.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(parsing.parse)
+app.command()(parsing.evaluate)
+
+
+def main() -> None:
+    with short_errors():
+        app()

@@ -1,0 +1,1 @@
+"""The typed config, the stage cache, and one recipe for each method."""

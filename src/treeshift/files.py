@@ -1,0 +1,48 @@
+"""Outputs that appear whole or not at all."""
+
+import json
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from treeshift.errors import InputError
+
+
+@contextmanager
+def atomic(destination: Path) -> Iterator[Path]:
+    """Give a path at which to make a file or folder, and move that to `destination` if all goes well."""
+    if destination.is_char_device() or destination.is_fifo():  # such as /dev/stdout
+        yield destination
+        return
+    destination = destination.resolve()
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    draft = destination.with_name(f".{uuid.uuid4().hex[:8]}{destination.suffix}")
+    try:
+        yield draft
+        if draft.is_dir() and destination.is_dir():
+            shutil.rmtree(destination)
+        draft.replace(destination)
+    except OSError as error:
+        if error.filename in (None, str(draft)):
+            error.filename = str(destination)
+        raise
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, content: object) -> None:
+    write_text(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+
+
+def refuse_to_overwrite(output: Path, inputs: Iterable[Path]) -> None:
+    if output.is_file() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"{output}: this file is also an input. Give the output another name")

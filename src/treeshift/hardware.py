@@ -1,0 +1,34 @@
+"""Choose a device and a number format, and set the process up for speed."""
+
+import ctypes
+import functools
+import platform
+
+import torch
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+
+
+def pick_device(name: str = "auto") -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    return torch.device("cuda" if name == "gpu" else name)
+
+
+def fastest_dtype(device: torch.device) -> torch.dtype:
+    """bf16 where the processor has instructions for it: emulated, it is slower than fp32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+@functools.cache
+def tune_process() -> None:
+    torch.set_flush_denormal(True)
+    if platform.libc_ver()[0] == "glibc":
+        # By default each large tensor is mapped and unmapped anew, and its page faults cost as much as its arithmetic.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, 1 << 30)

@@ -1,0 +1,1 @@
+"""The language model over part-of-speech tags."""

@@ -1,0 +1,1 @@
+"""Dependency parsers: features, encoders, decoders, training and saved models."""

@@ -1,0 +1,1 @@
+"""Each module has `Settings` and a `Decoder(input_size, settings)`: see `network.Decoder`."""

@@ -1,0 +1,52 @@
+"""What a parser sees of a word besides its tag.
+
+Each module has `Settings`, a `Features`. One that makes a `Lexicon` also has `load(folder, description, device)`,
+the inverse of `Lexicon.save`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from treeshift.parsing.embedding import Inputs
+from treeshift.settings import Count, Fraction
+
+Role = Literal["source", "target"]
+Vectors = NDArray[np.float16]
+
+Store = Callable[[str, object, Callable[[Path], None]], Path]
+"""`store(name, inputs, build)` gives the folder that `build` filled, building once for these inputs."""
+
+
+class Lexicon(Protocol):
+    """Frozen word vectors for one language."""
+
+    size: int
+    centred: bool
+    """Whether the language's mean vector should be subtracted."""
+    identity: object
+    """Plain data that differs whenever the vectors would."""
+
+    def vectors(self, sentences: Sequence[Sequence[str]]) -> Vectors:
+        """`[word, size]`, the sentences end to end."""
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        """Put any files in a model's folder, and return JSON with the module's `name` in it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Features:
+    name: str
+    tag_size: Count = 50
+    word_dropout: Fraction = 0.0
+
+    def lexicon(self, role: Role, store: Store, device: torch.device) -> Lexicon | None:
+        return None
+
+    def inputs(self, lexicon: Lexicon | None) -> Inputs:
+        return Inputs(self.tag_size, lexicon.size if lexicon else 0, word_dropout=self.word_dropout)

@@ -1,0 +1,64 @@
+"""Word vectors from a pretrained multilingual encoder, frozen or fine-tuned."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from treeshift.hardware import fastest_dtype
+from treeshift.parsing.embedding import Inputs
+from treeshift.parsing.features import Features, Lexicon, Role, Store, Vectors
+from treeshift.parsing.transformer import Checkpoint, WordEncoder
+from treeshift.settings import Count
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Features):
+    model: str
+    layers: tuple[Count, ...] | None = None
+    projection: Count = 192
+    fine_tune: bool = False
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint.of(self.model, self.layers)
+
+    def lexicon(self, role: Role, store: Store, device: torch.device) -> Lexicon | None:
+        return None if self.fine_tune else FrozenEncoder(self.checkpoint, device)
+
+    def inputs(self, lexicon: Lexicon | None) -> Inputs:
+        checkpoint = self.checkpoint
+        tuned = checkpoint if self.fine_tune else None
+        return Inputs(self.tag_size, checkpoint.size, self.projection, self.word_dropout, tuned)
+
+
+class FrozenEncoder:
+    centred = True
+
+    def __init__(self, checkpoint: Checkpoint, device: torch.device) -> None:
+        self.checkpoint = checkpoint
+        self.device = device
+        self.size = checkpoint.size
+        folder = Path(checkpoint.model)
+        # A folder's files can change under the same name.
+        self.identity: object = (checkpoint, str(fastest_dtype(device)), sorted(folder.glob("*.*")))
+
+    @cached_property
+    def encoder(self) -> WordEncoder:
+        """Loaded at first use: with a warm cache there is none."""
+        return WordEncoder(self.checkpoint, fastest_dtype(self.device)).to(self.device).eval()
+
+    @torch.inference_mode()
+    def vectors(self, sentences: Sequence[Sequence[str]]) -> Vectors:
+        vectors: Vectors = self.encoder(sentences).half().cpu().numpy()
+        return vectors
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        return {"name": "pretrained", "model": self.checkpoint.model, "layers": self.checkpoint.layers}
+
+
+def load(folder: Path, description: dict[str, Any], device: torch.device) -> Lexicon:
+    return FrozenEncoder(Checkpoint.of(description["model"], description["layers"]), device)

@@ -1,0 +1,97 @@
+"""A parser's network: embedding, encoder, decoder and labeler."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from torch import Tensor, nn
+
+from treeshift import plugins
+from treeshift.parsing.corpus import Batch
+from treeshift.parsing.embedding import Embedding, Inputs
+from treeshift.parsing.layers import Labeler
+from treeshift.settings import Count, Fraction
+from treeshift.treebank.forest import UNKNOWN, Vocabulary
+
+ENCODERS = "treeshift.parsing.encoders"
+DECODERS = "treeshift.parsing.decoders"
+FEATURES = "treeshift.parsing.features"
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderSettings:
+    name: str
+    dropout: Fraction
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecoderSettings:
+    name: str
+    dropout: Fraction
+    label_size: Count
+    scores_arcs: ClassVar[bool] = False
+    """Whether the decoder has `arc_scores`, which ensembles and constraints need."""
+
+
+class Encoder(nn.Module):
+    """`forward(inputs, mask)` maps `[batch, 1 + word, input_size]` to `[batch, 1 + word, size]`."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.size = size
+
+
+class Decoder(nn.Module):
+    """`encoded` is `[batch, 1 + word, size]` with the root at 0, and `mask` is `[batch, word]`."""
+
+    def loss(self, encoded: Tensor, batch: Batch) -> Tensor:
+        """The negative log-likelihood of the batch's heads, summed."""
+        raise NotImplementedError
+
+    def heads(self, encoded: Tensor, mask: Tensor) -> Tensor:
+        """`[batch, word]`: a single-rooted tree for each sentence, and 0 on padding."""
+        raise NotImplementedError
+
+    def arc_scores(self, encoded: Tensor, mask: Tensor) -> Tensor:
+        """`[batch, dependent, 1 + head]`: the log-probability of each head."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Architecture:
+    inputs: Inputs
+    encoder: EncoderSettings
+    decoder: DecoderSettings
+
+
+class Network(nn.Module):
+    def __init__(self, architecture: Architecture, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.architecture = architecture
+        encoder, decoder = architecture.encoder, architecture.decoder
+        self.embedding = Embedding(len(vocabulary.tags), architecture.inputs)
+        self.encoder: Encoder = plugins.find(ENCODERS, encoder.name).Encoder(self.embedding.size, encoder)
+        self.decoder: Decoder = plugins.find(DECODERS, decoder.name).Decoder(self.encoder.size, decoder)
+        self.labeler = Labeler(self.encoder.size, decoder.label_size, len(vocabulary.relations), decoder.dropout)
+        self.tagger = None if architecture.inputs.tag_size else nn.Linear(self.encoder.size, len(vocabulary.tags))
+
+    def encode(self, batch: Batch) -> Tensor:
+        encoded: Tensor = self.encoder(self.embedding(batch), with_root(batch.mask))
+        return encoded
+
+    def loss(self, batch: Batch) -> Tensor:
+        """The mean over words."""
+        encoded = self.encode(batch)
+        loss = self.decoder.loss(encoded, batch)
+        loss = loss + _cross_entropy(self.labeler(encoded, batch.heads), batch.relations, batch.mask)
+        if self.tagger:
+            loss = loss + _cross_entropy(self.tagger(encoded[:, 1:]), batch.tags, batch.mask)
+        return loss / batch.mask.sum()
+
+
+def with_root(mask: Tensor) -> Tensor:
+    return nn.functional.pad(mask, (1, 0), value=True)
+
+
+def _cross_entropy(scores: Tensor, gold: Tensor, mask: Tensor) -> Tensor:
+    gold = gold.where(mask, UNKNOWN).flatten()
+    return nn.functional.cross_entropy(scores.flatten(0, 1), gold, ignore_index=UNKNOWN, reduction="sum")

@@ -1,0 +1,139 @@
+"""A trained parser: one network or an ensemble, with all else that its method needs."""
+
+import copy
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from treeshift.hardware import fastest_dtype, tune_process
+from treeshift.parsing.corpus import Batch, Corpus, forms_of
+from treeshift.parsing.features import Lexicon
+from treeshift.parsing.network import Network
+from treeshift.parsing.trees import best_trees
+from treeshift.treebank.batching import chunks, length_batches, padded_words
+from treeshift.treebank.forest import ROOT_RELATION, Floats, Forest, Ints, Vocabulary
+from treeshift.treebank.sentence import Sentence
+
+_BATCH_WORDS = {"cpu": 1500, "cuda": 20_000}
+
+
+class Member(NamedTuple):
+    """One network of an ensemble, and its share of the arc and label scores."""
+
+    network: Network
+    arc_weight: float = 1.0
+    label_weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Parser:
+    """`arc_bias[dependent's tag, head's tag, whether the dependent follows]` is added to the arc scores.
+
+    `mean` is subtracted from the lexicon's vectors. With `exact`, a processor that has bf16 keeps to fp32.
+    """
+
+    vocabulary: Vocabulary
+    members: Sequence[Member] = field(repr=False)
+    lexicon: Lexicon | None = None
+    mean: Floats | None = field(default=None, repr=False)
+    arc_bias: Floats | None = field(default=None, repr=False)
+    device: torch.device = field(default=torch.device("cpu"))
+    exact: bool = False
+
+    @property
+    def needs_tags(self) -> bool:
+        return self.members[0].network.tagger is None
+
+    def parse(self, sentences: Iterable[Sentence]) -> list[Sentence]:
+        """The sentences with new HEAD and DEPREL, and no DEPS. A parser that needs no tags also writes UPOS."""
+        return list(self.stream(sentences))
+
+    def stream(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Like `parse`, in memory that does not grow with the input."""
+        for chunk in chunks(sentences):
+            yield from self.annotate(chunk, self.corpus(chunk))
+
+    def corpus(self, sentences: Sequence[Sentence]) -> Corpus:
+        forest = Forest.of_text(sentences, self.vocabulary, tagged=self.needs_tags)
+        vectors = self.lexicon.vectors([sentence.forms for sentence in sentences]) if self.lexicon else None
+        tuned = any(member.network.architecture.inputs.tuned for member in self.members)
+        return Corpus(forest, vectors, self.mean, forms_of(sentences) if tuned else None)
+
+    def annotate(self, sentences: Sequence[Sentence], corpus: Corpus) -> list[Sentence]:
+        """Parse sentences whose features are already in `corpus`."""
+        forest = self.predict(corpus).forest
+        heads, offsets = forest.heads.tolist(), forest.offsets.tolist()
+        deprels = np.array(self.vocabulary.relations, object)[forest.relations].tolist()
+        spans = list(map(slice, offsets, offsets[1:]))
+        parsed = [s.with_tree(heads[span], deprels[span]) for s, span in zip(sentences, spans, strict=True)]
+        if self.needs_tags:
+            return parsed
+        tags = np.array(self.vocabulary.tags, object)[forest.tags]
+        return [replace(sentence, upos=tuple(tags[span])) for sentence, span in zip(parsed, spans, strict=True)]
+
+    @torch.inference_mode()
+    def predict(self, corpus: Corpus) -> Corpus:
+        """The corpus under this parser's trees."""
+        columns = np.empty((3, len(corpus.forest.tags)), np.int64)
+        for sentences, batch in self.batches(corpus):
+            words, mask = padded_words(corpus.forest, sentences)
+            columns[:, words[mask]] = torch.stack(self._predict(batch)).cpu().numpy()[:, mask]
+        tags, heads, relations = columns
+        return replace(corpus, forest=replace(corpus.forest, tags=tags, heads=heads, relations=relations))
+
+    def batches(self, corpus: Corpus) -> Iterator[tuple[Ints, Batch]]:
+        for sentences in length_batches(corpus.forest.lengths, _BATCH_WORDS.get(self.device.type, 1500)):
+            yield sentences, corpus.batch(sentences).to(self.device)
+
+    @torch.inference_mode()
+    def arc_scores(self, batch: Batch, encodings: Sequence[Tensor] | None = None) -> Tensor:
+        """`[batch, dependent, 1 + head]`: the members' weighted log-probabilities, plus the bias."""
+        encodings = encodings or [member.network.encode(batch) for member in self._ready]
+        weighted = [
+            member.arc_weight * member.network.decoder.arc_scores(encoded, batch.mask)
+            for member, encoded in zip(self._ready, encodings, strict=True)
+            if member.arc_weight
+        ]
+        scores = sum(weighted[1:], weighted[0])
+        return scores if self.arc_bias is None else scores + arc_biases(self.arc_bias, batch.tags)
+
+    def _predict(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        first = self._ready[0].network
+        encodings = [member.network.encode(batch) for member in self._ready]
+        if len(encodings) == 1 and self.arc_bias is None:
+            heads = first.decoder.heads(encodings[0], batch.mask)
+        else:
+            heads = best_trees(self.arc_scores(batch, encodings), batch.mask)
+        labels = [
+            member.label_weight * member.network.labeler(encoded, heads)
+            for member, encoded in zip(self._ready, encodings, strict=True)
+            if member.label_weight
+        ]
+        tags = first.tagger(encodings[0][:, 1:]).argmax(-1) if first.tagger else batch.tags
+        return tags, heads, best_relations(sum(labels[1:], labels[0]), heads)
+
+    @cached_property
+    def _ready(self) -> list[Member]:
+        """Copies for inference, so that the members keep the weights that were trained."""
+        tune_process()
+        # A GPU rounds bf16 differently in different batches, and is fast enough without it.
+        dtype = torch.float32 if self.exact or self.device.type != "cpu" else fastest_dtype(self.device)
+        return [m._replace(network=copy.deepcopy(m.network).to(self.device, dtype).eval()) for m in self.members]
+
+
+def best_relations(scores: Tensor, heads: Tensor) -> Tensor:
+    """`root` labels the word whose head is 0, and no other."""
+    return torch.where(heads == 0, ROOT_RELATION, scores[..., 1:].argmax(-1) + 1)
+
+
+def arc_biases(arc_bias: Floats, tags: Tensor) -> Tensor:
+    """`[batch, dependent, 1 + head]`, with no bias on root arcs."""
+    positions = torch.arange(tags.size(1), device=tags.device)
+    table = torch.tensor(arc_bias, dtype=torch.float32, device=tags.device)
+    biases = table[tags[:, :, None], tags[:, None, :], (positions[:, None] > positions).long()]
+    return torch.nn.functional.pad(biases, (1, 0))

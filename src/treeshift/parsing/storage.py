@@ -1,0 +1,95 @@
+"""A model is a folder of JSON and safetensors. Opening one runs nothing that it contains."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from treeshift import plugins
+from treeshift.errors import InputError
+from treeshift.files import atomic, write_json
+from treeshift.hardware import pick_device
+from treeshift.parsing.embedding import Inputs
+from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, Architecture, Network
+from treeshift.parsing.parser import Member, Parser
+from treeshift.parsing.transformer import Checkpoint
+from treeshift.treebank.forest import Vocabulary
+
+FORMAT = 1
+_DESCRIPTION = "model.json"
+_WEIGHTS = "model.safetensors"
+
+
+def save(parser: Parser, folder: Path) -> None:
+    arrays = {"mean": parser.mean, "arc_bias": parser.arc_bias}
+    tensors = {name: torch.tensor(array) for name, array in arrays.items() if array is not None}
+    for index, member in enumerate(parser.members):
+        tensors |= {f"{index}.{name}": weight for name, weight in trained_weights(member.network).items()}
+    with atomic(folder) as draft:
+        draft.mkdir()
+        description = {
+            "format": FORMAT,
+            **asdict(parser.vocabulary),
+            "lexicon": parser.lexicon.save(draft) if parser.lexicon else None,
+            "members": [
+                {"arc_weight": arcs, "label_weight": labels, **asdict(network.architecture)}
+                for network, arcs, labels in parser.members
+            ],
+        }
+        write_json(draft / _DESCRIPTION, description)
+        save_file(tensors, draft / _WEIGHTS)
+
+
+def load(folder: Path, device: str = "auto") -> Parser:
+    if not (folder / _DESCRIPTION).is_file():
+        hint = f". Did you mean {folder / 'model'}?" if (folder / "model").is_dir() else ""
+        raise InputError(f"{folder}: not a model, since it has no {_DESCRIPTION}{hint}")
+    try:
+        return _load(folder, pick_device(device))
+    except (OSError, SafetensorError, ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
+        raise InputError(f"{folder}: the model is damaged ({type(error).__name__}: {error})") from error
+
+
+def trained_weights(network: Network) -> dict[str, torch.Tensor]:
+    """All but the frozen parts of a pretrained encoder, which its name brings back."""
+    # Cloned, because cuDNN keeps an LSTM's weights in one shared buffer.
+    return {name: weight.detach().cpu().clone() for name, weight in network.named_parameters() if weight.requires_grad}
+
+
+def restore(network: Network, weights: dict[str, torch.Tensor]) -> Network:
+    """The inverse of `trained_weights`."""
+    if weights.keys() != {name for name, weight in network.named_parameters() if weight.requires_grad}:
+        raise ValueError("the weights are not those of this architecture")
+    network.load_state_dict(weights, strict=False)
+    return network
+
+
+def _load(folder: Path, device: torch.device) -> Parser:
+    description = json.loads((folder / _DESCRIPTION).read_text(encoding="utf-8"))
+    if description["format"] > FORMAT:
+        raise InputError(f"{folder}: the model has format {description['format']}, so it needs a newer treeshift")
+    vocabulary = Vocabulary(tuple(description["tags"]), tuple(description["relations"]))
+    tensors = load_file(folder / _WEIGHTS)
+    members = []
+    for index, member in enumerate(description["members"]):
+        weights = {name.partition(".")[2]: value for name, value in tensors.items() if name.startswith(f"{index}.")}
+        network = restore(Network(_architecture(member), vocabulary), weights)
+        members.append(Member(network, member["arc_weight"], member["label_weight"]))
+    words = description["lexicon"]
+    lexicon = plugins.find(FEATURES, words["name"]).load(folder, words, device) if words else None
+    mean, arc_bias = (tensors[name].numpy() if name in tensors else None for name in ("mean", "arc_bias"))
+    return Parser(vocabulary, members, lexicon, mean, arc_bias, device)
+
+
+def _architecture(member: dict[str, Any]) -> Architecture:
+    inputs, encoder, decoder = member["inputs"], member["encoder"], member["decoder"]
+    tuned = inputs["tuned"] and Checkpoint.of(inputs["tuned"]["model"], inputs["tuned"]["layers"])
+    return Architecture(
+        Inputs(**inputs | {"tuned": tuned}),
+        plugins.find(ENCODERS, encoder["name"]).Settings(**encoder),
+        plugins.find(DECODERS, decoder["name"]).Settings(**decoder),
+    )

@@ -1,0 +1,140 @@
+"""A Hugging Face encoder that gives one vector a word, for sentences of any length."""
+
+import functools
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import torch
+from torch import Tensor, nn
+
+from treeshift.errors import InputError
+
+_BATCH_PIECES = 1024
+_MAX_WINDOW = 256
+_MAX_PIECES_A_WORD = 24
+_PAD_TO_MULTIPLE = 4
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A model's name or folder, the layers whose outputs are averaged, and their width."""
+
+    model: str
+    layers: tuple[int, ...]
+    size: int
+
+    @classmethod
+    def of(cls, model: str, layers: Sequence[int] | None = None) -> Self:
+        """By default the layer two thirds of the way up, where syntax is strongest."""
+        config = _config(model)
+        depth = config.num_hidden_layers
+        layers = tuple(layers or [math.ceil(2 * depth / 3)])
+        if max(layers) > depth:
+            raise InputError(f"{model} has {depth} layers, so layer {max(layers)} cannot be read")
+        return cls(str(Path(model).resolve()) if Path(model).is_dir() else model, layers, config.hidden_size)
+
+
+class _Window(NamedTuple):
+    pieces: list[int]
+    words: list[int]  # the word that each piece counts toward, or -1 for context and special pieces
+
+
+class WordEncoder(nn.Module):
+    def __init__(self, checkpoint: Checkpoint, dtype: torch.dtype = torch.float32) -> None:
+        from transformers import AutoModel, AutoTokenizer
+
+        super().__init__()
+        self.checkpoint = checkpoint
+        with _loading(checkpoint.model):
+            self.tokenizer = AutoTokenizer.from_pretrained(checkpoint.model, trust_remote_code=False)
+            self.model = AutoModel.from_pretrained(
+                checkpoint.model,
+                num_hidden_layers=max(checkpoint.layers),  # the later layers are never run
+                dtype=dtype,
+                use_safetensors=True,
+                trust_remote_code=False,
+            )
+        self.model.pooler = None
+        # Tuning the source's pieces alone would pull them away from those of other languages.
+        self.model.get_input_embeddings().requires_grad_(False)
+        self.window = min(_MAX_WINDOW, self.model.config.max_position_embeddings - 4)
+
+    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+        """`[word, size]`, the sentences end to end: the mean over each word's pieces."""
+        # A window's padding depends on its own length alone, so its neighbours cannot change how it is rounded.
+        by_width = defaultdict(list)
+        for window in self._windows(sentences):
+            by_width[math.ceil(len(window.pieces) / _PAD_TO_MULTIPLE) * _PAD_TO_MULTIPLE].append(window)
+        # The extra last row collects what belongs to no word.
+        sums = torch.zeros(sum(map(len, sentences)) + 1, self.checkpoint.size, device=self.model.device)
+        counts = sums.new_zeros(len(sums))
+        for width, windows in by_width.items():
+            step = max(1, _BATCH_PIECES * (16 if sums.is_cuda else 1) // width)
+            for start in range(0, len(windows), step):
+                states, words = self._encode(windows[start : start + step], width)
+                words = words % len(sums)
+                sums.index_add_(0, words, states)
+                counts.index_add_(0, words, counts.new_ones(len(words)))
+        return sums[:-1] / counts[:-1, None]
+
+    def _encode(self, windows: Sequence[_Window], width: int) -> tuple[Tensor, Tensor]:
+        def padded(rows: Iterator[list[int]]) -> Tensor:
+            return torch.tensor([row + [-1] * (width - len(row)) for row in rows], device=self.model.device)
+
+        pieces = padded(window.pieces for window in windows)
+        real = pieces >= 0
+        pieces = pieces.where(real, self.tokenizer.pad_token_id)
+        states = self.model(input_ids=pieces, attention_mask=real, output_hidden_states=True).hidden_states
+        mixed = torch.stack([states[layer] for layer in self.checkpoint.layers]).float().mean(0)
+        return mixed.flatten(0, 1), padded(window.words for window in windows).flatten()
+
+    def _windows(self, sentences: Sequence[Sequence[str]]) -> Iterator[_Window]:
+        """Each piece counts in one window, with a quarter window of context where its sentence goes on."""
+        pieces_of = self._pieces({form for sentence in sentences for form in sentence})
+        first, last = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
+        margin = self.window // 4
+        first_word = 0
+        for sentence in sentences:
+            pieces = [piece for form in sentence for piece in pieces_of[form]]
+            words = [word for word, form in enumerate(sentence, first_word) for _ in pieces_of[form]]
+            first_word += len(sentence)
+            done = 0
+            while done < len(pieces):
+                start = max(0, done - margin)
+                end = min(len(pieces), start + self.window)
+                until = end if end == len(pieces) else end - margin
+                owners = [-1] * (1 + done - start) + words[done:until] + [-1] * (end - until + 1)
+                yield _Window([first, *pieces[start:end], last], owners)
+                done = until
+
+    def _pieces(self, forms: set[str]) -> dict[str, list[int]]:
+        split = self.tokenizer(list(forms), add_special_tokens=False, split_special_tokens=True) if forms else {}
+        unknown = [self.tokenizer.unk_token_id]
+        return {
+            f: ids[:_MAX_PIECES_A_WORD] or unknown for f, ids in zip(forms, split.get("input_ids", ()), strict=True)
+        }
+
+
+@functools.cache
+def _config(model: str) -> Any:
+    from transformers import AutoConfig
+
+    with _loading(model):
+        return AutoConfig.from_pretrained(model, trust_remote_code=False)
+
+
+@contextmanager
+def _loading(model: str) -> Iterator[None]:
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()  # it would list every weight of the layers that are left out
+    logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot load the encoder '{model}': {str(error).splitlines()[0]}") from error

@@ -1,0 +1,1 @@
+"""DUSTer: rewrite English trees, align them with their translations, and project."""

@@ -1,0 +1,1 @@
+"""Ways to give a tree another word order."""

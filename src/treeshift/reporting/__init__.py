@@ -1,0 +1,1 @@
+"""W&B logging, figures and the HTML dashboard."""

@@ -1,0 +1,46 @@
+"""Group sentences of like length, so that little work goes into padding."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from treeshift.treebank.forest import Bools, Forest, Ints
+from treeshift.treebank.sentence import Sentence
+
+
+def length_batches(
+    lengths: Ints, max_words: int, rng: np.random.Generator | None = None, max_sentences: int | None = None
+) -> list[Ints]:
+    """Sentence indices, at most `max_words` a batch with padding counted. A longer sentence stands alone.
+
+    With `rng`, sentences of equal length are mixed and the batches shuffled; their number stays the same.
+    """
+    candidates = np.arange(len(lengths)) if rng is None else rng.permutation(len(lengths))
+    by_length = candidates[np.argsort(lengths[candidates], kind="stable")]
+    batches = []
+    end = len(by_length)
+    while end:
+        size = max(1, min(max_words // int(lengths[by_length[end - 1]]), max_sentences or end, end))
+        batches.append(by_length[end - size : end])
+        end -= size
+    return batches if rng is None else [batches[index] for index in rng.permutation(len(batches))]
+
+
+def padded_words(forest: Forest, sentences: Ints) -> tuple[Ints, Bools]:
+    """Word indices `[batch, position]`, and where they are real. Padding repeats the last word."""
+    lengths = forest.lengths[sentences, None]
+    positions = np.arange(lengths.max())
+    return forest.offsets[sentences, None] + np.minimum(positions, lengths - 1), positions < lengths
+
+
+def chunks(sentences: Iterable[Sentence], max_words: int = 50_000) -> Iterator[list[Sentence]]:
+    """Consecutive runs, large enough to fill tight batches and small enough to hold with their features."""
+    chunk, words = [], 0
+    for sentence in sentences:
+        chunk.append(sentence)
+        words += len(sentence)
+        if words >= max_words:
+            yield chunk
+            chunk, words = [], 0
+    if chunk:
+        yield chunk
