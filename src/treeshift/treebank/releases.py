@@ -1,0 +1,31 @@
+"""Find treebanks in a folder that is laid out like a UD release."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from treeshift.errors import InputError
+
+SPLITS = ("train", "dev", "test")
+
+
+def data_root() -> Path:
+    """Where treebanks are kept unless the user names another folder."""
+    return Path(os.environ.get("TREESHIFT_DATA") or user_data_path("treeshift", appauthor=False) / "ud").expanduser()
+
+
+def treebank_folder(root: Path, treebank: str) -> Path:
+    return root / f"UD_{treebank}"
+
+
+def find_split(root: Path, treebank: str, split: str) -> Path | None:
+    """The file of a split such as `dev` of a treebank such as `Japanese-GSD`, plain or gzipped."""
+    folder = treebank_folder(root, treebank)
+    for suffix in (".conllu", ".conllu.gz"):
+        if found := sorted(folder.glob(f"[!.]*-ud-{split}{suffix}")):  # macOS leaves `._` twins in archives
+            return found[0]
+    if parts := sorted(folder.glob(f"[!.]*-ud-{split}-*.conllu")):  # a clone of UD's repository, not a release
+        whole = f"{parts[0].name.partition('-ud-')[0]}-ud-{split}.conllu"
+        raise InputError(f"{folder}: the {split} split is in parts. Join them into one file named {whole}")
+    return None
