@@ -1,0 +1,24 @@
+"""On which side of their heads a relation's dependents stand (Equation 4, Figure 4)."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from treeshift.treebank.forest import ROOT_RELATION, Forest, Vocabulary
+from treeshift.treebank.sentence import Sentence
+
+
+def directionality(trees: Sequence[Sentence] | Forest) -> dict[str, float]:
+    """α: for each relation that occurs, the share of its dependents that follow their head."""
+    forest = trees if isinstance(trees, Forest) else Forest.of_trees(trees, Vocabulary.of(trees))
+    arcs = forest.relations > ROOT_RELATION
+    counts = np.bincount(forest.relations[arcs])
+    following = np.bincount(forest.relations[arcs], forest.follows_head[arcs])
+    return {
+        forest.vocabulary.relations[index]: float(following[index] / counts[index]) for index in counts.nonzero()[0]
+    }
+
+
+def difference(source: Mapping[str, float], target: Mapping[str, float]) -> dict[str, float]:
+    """δ: how far apart two directionalities are, for each relation that both have."""
+    return {relation: abs(share - target[relation]) for relation, share in source.items() if relation in target}

@@ -1,0 +1,69 @@
+"""The few trees that a run keeps, to be drawn in its report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from treeshift.treebank.forest import UNKNOWN, Forest, Ints, offsets_of
+from treeshift.treebank.sentence import BLANK, Sentence
+
+_COUNT = 3
+_READABLE = (7, 12)  # words
+_LONGEST = 40
+
+
+@dataclass(frozen=True)
+class Tree:
+    forms: tuple[str, ...]
+    upos: tuple[str, ...]
+    heads: tuple[int, ...]
+    relations: tuple[str, ...]
+
+    @classmethod
+    def of(cls, sentence: Sentence) -> Self:
+        return cls(sentence.forms, sentence.upos, sentence.heads, sentence.relations)
+
+
+@dataclass(frozen=True)
+class Reordering:
+    before: Tree
+    after: Tree
+    order: tuple[int, ...]  # for each word of `after`, its 0-based place in `before`
+
+
+@dataclass(frozen=True)
+class Parse:
+    gold: Tree
+    predicted: Tree
+
+
+def reorderings(source: Sequence[Sentence], reshaped: Forest) -> list[Reordering]:
+    offsets = offsets_of([len(sentence) for sentence in source])
+    owners = np.searchsorted(offsets, reshaped.origins[reshaped.offsets[:-1]], "right") - 1
+    owners, first_copies = np.unique(owners, return_index=True)
+    examples = []
+    for index in _spread(np.diff(offsets)[owners]):
+        before, copy = source[owners[index]], reshaped.select(first_copies[[index]])
+        order = tuple((copy.origins - offsets[owners[index]]).tolist())
+        after = Tree(
+            tuple(before.forms[word] for word in order),
+            tuple(before.upos[word] for word in order),
+            tuple(copy.heads.tolist()),
+            tuple(BLANK if relation == UNKNOWN else copy.vocabulary.relations[relation] for relation in copy.relations),
+        )
+        examples.append(Reordering(Tree.of(before), after, order))
+    return examples
+
+
+def parses(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> list[Parse]:
+    chosen = _spread(np.array([len(sentence) for sentence in gold]))
+    return [Parse(Tree.of(gold[index]), Tree.of(predicted[index])) for index in chosen]
+
+
+def _spread(lengths: Ints) -> list[int]:
+    """Sentences of a readable length from all over the file. How well a system does on them plays no part."""
+    misfit = np.abs(lengths - np.clip(lengths, *_READABLE))
+    fitting = np.flatnonzero((misfit <= np.sort(misfit)[:_COUNT].max(initial=0)) & (lengths <= _LONGEST))
+    return [int(part[len(part) // 2]) for part in np.array_split(fitting, _COUNT) if len(part)]

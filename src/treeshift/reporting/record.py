@@ -1,0 +1,133 @@
+"""All that reports need of a run, so that they need neither its treebanks nor its model."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from treeshift.analysis import accuracy
+from treeshift.analysis.accuracy import Tally
+from treeshift.analysis.directionality import difference, directionality
+from treeshift.errors import InputError
+from treeshift.files import write_json, write_text
+from treeshift.reporting import examples
+from treeshift.treebank.forest import Forest
+from treeshift.treebank.sentence import Sentence
+
+METRICS = "metrics.json"
+DETAILS = "details.json"
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Record:
+    """The breakdowns and parses are of the test set, or of dev in a run that has none."""
+
+    config: dict[str, Any]
+    metrics: dict[str, Any]
+    caveats: list[str] = field(default_factory=list)
+    curves: dict[str, list[dict[str, float]]] = field(default_factory=dict)  # a point's first key is the x axis
+    directions: dict[str, dict[str, float]] = field(default_factory=dict)  # α "before", "after" and in the "target"
+    gold: str = ""  # a digest of the gold trees, which tells one test set from another
+    relations: dict[str, Tally] = field(default_factory=dict)
+    distances: dict[str, Tally] = field(default_factory=dict)
+    sentences: list[Tally] = field(default_factory=list)
+    reorderings: list[examples.Reordering] = field(default_factory=list)
+    parses: list[examples.Parse] = field(default_factory=list)
+    sections: dict[str, Any] = field(default_factory=dict)
+    folder: Path | None = field(default=None, compare=False)
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """The config under dotted keys."""
+        return dict(flatten(self.config))
+
+    @property
+    def target(self) -> str:
+        return str(self.settings.get("target.name", ""))
+
+    @property
+    def split(self) -> str | None:
+        return next((split for split in ("test", "dev") if f"{split}/uas" in self.metrics), None)
+
+    def delta(self, when: str) -> dict[str, float]:
+        """δ for each relation, "before" or "after" reordering."""
+        return difference(self.directions.get(when, {}), self.directions.get("target", {}))
+
+
+def flatten(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in config.items():
+        if isinstance(value, Mapping):
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def describe(
+    *,
+    config: dict[str, Any],
+    metrics: dict[str, Any],
+    caveats: Sequence[str],
+    curves: dict[str, list[dict[str, float]]],
+    source: Sequence[Sentence],
+    reshaped: Forest | None,
+    gold: Sequence[Sentence] | None,
+    predicted: Sequence[Sentence] | None,
+    sections: dict[str, Any],
+) -> Record:
+    treebanks = {"before": source, "after": reshaped, "target": gold}
+    record = Record(
+        config,
+        metrics,
+        list(caveats),
+        {name: points for name, points in curves.items() if points},
+        {name: directionality(trees) for name, trees in treebanks.items() if trees},
+        reorderings=examples.reorderings(source, reshaped) if reshaped else [],
+        sections=sections,
+    )
+    if not gold or not predicted:
+        return record
+    trees = json.dumps([(tree.forms, tree.upos, tree.heads, tree.relations) for tree in gold])
+    return replace(
+        record,
+        gold=hashlib.sha256(trees.encode()).hexdigest()[:12],
+        relations=accuracy.by_relation(gold, predicted),
+        distances=accuracy.by_distance(gold, predicted),
+        sentences=accuracy.by_sentence(gold, predicted),
+        parses=examples.parses(gold, predicted),
+    )
+
+
+def save(record: Record, folder: Path) -> None:
+    """The metrics come last: they mark a run as finished."""
+    details = {key: value for key, value in asdict(record).items() if key not in ("metrics", "folder")}
+    write_text(folder / DETAILS, json.dumps({"format": FORMAT, **details}, ensure_ascii=False, separators=(",", ":")))
+    write_json(folder / METRICS, record.metrics)
+
+
+def load(folder: Path) -> Record:
+    details = _read_json(folder / DETAILS)
+    if details.get("format") != FORMAT:
+        raise InputError(f"{folder / DETAILS}: format {details.get('format')}, but this treeshift reads {FORMAT}")
+    try:
+        return _schema().validate_python(details | {"metrics": _read_json(folder / METRICS), "folder": folder})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"{folder / DETAILS}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+
+
+@cache
+def _schema() -> TypeAdapter[Record]:
+    return TypeAdapter(Record)
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path}: not a JSON object: {error}") from None
