@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from treeshift.errors import InputError
 from treeshift.treebank.reading import read
@@ -13,7 +13,7 @@ from treeshift.treebank.writing import write
 if TYPE_CHECKING:
     from treeshift.parsing.parser import Parser
 
-__all__ = ["InputError", "Sentence", "load", "read", "write"]
+__all__ = ["InputError", "Sentence", "load", "read", "reorder", "train", "write"]
 
 
 def load(folder: str | Path, device: str = "auto") -> Parser:
@@ -21,3 +21,17 @@ def load(folder: str | Path, device: str = "auto") -> Parser:
     from treeshift.parsing import storage  # torch is slow to import, and reading needs none of it
 
     return storage.load(Path(folder), device)
+
+
+def train(*overrides: str, output_dir: str | Path) -> dict[str, Any]:
+    """Run `train.py` with these overrides, and return its metrics. The model is `output_dir/model`."""
+    from treeshift.experiment import entry
+
+    return entry.run("train", entry.compose("train", overrides), Path(output_dir))
+
+
+def reorder(*overrides: str, output_dir: str | Path) -> dict[str, Any]:
+    """Run `reorder.py` with these overrides. By default the treebank is `output_dir/reordered.conllu`."""
+    from treeshift.experiment import entry
+
+    return entry.run("reorder", entry.compose("reorder", overrides), Path(output_dir))

@@ -21,6 +21,15 @@ from treeshift.files import atomic, write_json
 Point = dict[str, float]
 Listener = Callable[[Point], None]
 
+_FIXED: dict[str, Any] = {
+    "logger": False,
+    "enable_model_summary": False,
+    "num_sanity_val_steps": 0,
+    "reload_dataloaders_every_n_epochs": 1,
+    "use_distributed_sampler": False,
+}
+RESERVED_KEYS = {*_FIXED, "callbacks", "plugins", "default_root_dir", "enable_checkpointing"}
+
 _HISTORY = "history.json"
 _CHECKPOINT = "last"
 
@@ -154,11 +163,7 @@ def fit(module: TrainingModule, trainer: Mapping[str, Any], folder: Path, listen
             ],
             plugins=[_AtomicCheckpoints()],
             default_root_dir=folder,
-            logger=False,
-            enable_model_summary=False,
-            num_sanity_val_steps=0,
-            reload_dataloaders_every_n_epochs=1,
-            use_distributed_sampler=False,
+            **_FIXED,
         ).fit(module, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
     checkpoint.unlink(missing_ok=True)
 

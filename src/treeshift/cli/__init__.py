@@ -2,7 +2,7 @@
 
 import typer
 
-from treeshift.cli import parsing
+from treeshift.cli import jobs, parsing
 from treeshift.errors import short_errors
 
 app = typer.Typer(
@@ -11,8 +11,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command(context_settings=jobs.PASS_THROUGH)(jobs.train)
+app.command(context_settings=jobs.PASS_THROUGH)(jobs.reorder)
 app.command()(parsing.parse)
 app.command()(parsing.evaluate)
+app.command()(jobs.similarity)
+app.command()(jobs.demo)
 
 
 def main() -> None:

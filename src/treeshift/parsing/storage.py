@@ -54,18 +54,17 @@ def load(folder: Path, device: str = "auto") -> Parser:
         raise InputError(f"{folder}: the model is damaged ({type(error).__name__}: {error})") from error
 
 
-def trained_weights(network: Network) -> dict[str, torch.Tensor]:
+def trained_weights(network: torch.nn.Module) -> dict[str, torch.Tensor]:
     """All but the frozen parts of a pretrained encoder, which its name brings back."""
     # Cloned, because cuDNN keeps an LSTM's weights in one shared buffer.
     return {name: weight.detach().cpu().clone() for name, weight in network.named_parameters() if weight.requires_grad}
 
 
-def restore(network: Network, weights: dict[str, torch.Tensor]) -> Network:
+def restore(network: torch.nn.Module, weights: dict[str, torch.Tensor]) -> None:
     """The inverse of `trained_weights`."""
     if weights.keys() != {name for name, weight in network.named_parameters() if weight.requires_grad}:
         raise ValueError("the weights are not those of this architecture")
     network.load_state_dict(weights, strict=False)
-    return network
 
 
 def _load(folder: Path, device: torch.device) -> Parser:
@@ -77,7 +76,8 @@ def _load(folder: Path, device: torch.device) -> Parser:
     members = []
     for index, member in enumerate(description["members"]):
         weights = {name.partition(".")[2]: value for name, value in tensors.items() if name.startswith(f"{index}.")}
-        network = restore(Network(_architecture(member), vocabulary), weights)
+        network = Network(_architecture(member), vocabulary)
+        restore(network, weights)
         members.append(Member(network, member["arc_weight"], member["label_weight"]))
     words = description["lexicon"]
     lexicon = plugins.find(FEATURES, words["name"]).load(folder, words, device) if words else None

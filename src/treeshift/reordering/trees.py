@@ -1,24 +1,47 @@
-"""Compiled helpers for walking one tree. Words are 0-based here, and the root's parent is -1."""
+"""Lay trees out as word orders in which every subtree is contiguous."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
-import numba
 import numpy as np
 
+from treeshift.compiling import compiled
 from treeshift.treebank.forest import Bools, Floats, Forest, Ints
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+__all__ = ["Layout", "compiled", "lay_out", "own_distances", "parents_or_none", "projective_order", "top_down"]
 
 
-def compiled(function: Function) -> Function:
-    return cast(Function, numba.njit(cache=True, nogil=True)(function))
+class Layout:
+    """Siblings on one side stand by `distance`, the smallest nearest the head. The sides are left to `order`."""
+
+    def __init__(self, forest: Forest, distance: Floats | Ints) -> None:
+        self.starts = forest.starts
+        self.parents = parents_or_none(forest)
+        self.words, self.sizes = top_down(self.parents)
+        self.outward = np.lexsort((distance, self.parents))
+
+    def order(self, follows_head: Bools) -> Ints:
+        return _place(self.starts, self.parents, self.words, self.sizes, self.outward, follows_head)
+
+
+def lay_out(forest: Forest, follows_head: Bools, distance: Floats | Ints) -> Ints:
+    return Layout(forest, distance).order(follows_head)
+
+
+def projective_order(forest: Forest) -> Ints:
+    """The forest's own order, but for crossing arcs, whose words are brought to their heads."""
+    return lay_out(forest, forest.follows_head, own_distances(forest))
+
+
+def own_distances(forest: Forest) -> Ints:
+    return np.abs(np.arange(len(forest.heads)) - forest.parents)
+
+
+def parents_or_none(forest: Forest) -> Ints:
+    return np.where(forest.heads > 0, forest.parents, -1)
 
 
 @compiled
 def top_down(parents: Ints) -> tuple[Ints, Ints]:
-    """The words with every head before its dependents, and the size of each word's subtree."""
-    waiting = np.zeros(len(parents) + 1, np.int64)  # the last entry stands for the root's parent
+    """The words with every head before its dependents, and the size of each word's subtree. A root's parent is -1."""
+    waiting = np.zeros(len(parents) + 1, np.int64)  # the last entry stands for the roots' parent
     for parent in parents:
         waiting[parent] += 1
     sizes = np.ones(len(parents) + 1, np.int64)
@@ -35,43 +58,19 @@ def top_down(parents: Ints) -> tuple[Ints, Ints]:
     return words, sizes[:-1]
 
 
-def lay_out(forest: Forest, follows_head: Bools, distance: Floats | Ints) -> Ints:
-    """The order that keeps subtrees contiguous and puts each word on the given side of its head.
-
-    Siblings on one side stand by `distance`, the smallest nearest the head.
-    """
-    return _lay_out(forest.offsets, forest.heads - 1, follows_head, distance.astype(np.float64))
-
-
-def own_distances(forest: Forest) -> Ints:
-    return np.abs(np.arange(len(forest.heads)) - forest.parents)
-
-
-def projective_order(forest: Forest) -> Ints:
-    """The forest's own order, but for crossing arcs, whose words are brought to their heads."""
-    return lay_out(forest, forest.follows_head, own_distances(forest))
-
-
 @compiled
-def _lay_out(offsets: Ints, all_parents: Ints, all_follow: Bools, all_distances: Floats) -> Ints:
-    order = np.empty_like(all_parents)
-    for start, end in zip(offsets[:-1], offsets[1:]):  # noqa: B905, RUF007 - Numba has neither
-        parents, follows = all_parents[start:end], all_follow[start:end]
-        words, sizes = top_down(parents)
-        # The words that a head's dependents take up on each side, and those between each subtree and its head.
-        taken = np.zeros((len(parents) + 1, 2), np.int64)
-        gap = np.empty_like(parents)
-        for word in np.argsort(all_distances[start:end], kind="mergesort"):
-            gap[word] = taken[parents[word], int(follows[word])]
-            taken[parents[word], int(follows[word])] += sizes[word]
-        position = np.empty_like(parents)
-        for word in words:
-            if parents[word] < 0:
-                first = 0
-            elif follows[word]:
-                first = position[parents[word]] + 1 + gap[word]
-            else:
-                first = position[parents[word]] - gap[word] - sizes[word]
-            position[word] = first + taken[word, 0]
-            order[start + position[word]] = start + word
+def _place(starts: Ints, parents: Ints, words: Ints, sizes: Ints, outward: Ints, follows: Bools) -> Ints:
+    # How many words a head's dependents take up on each side, and how many stand between each subtree and its head.
+    taken = np.zeros((len(parents) + 1, 2), np.int32)
+    gap = np.empty(len(parents), np.int32)
+    for word in outward:
+        gap[word] = taken[parents[word], int(follows[word])]
+        taken[parents[word], int(follows[word])] += sizes[word]
+    position = np.zeros(len(parents), np.int32)
+    order = np.empty(len(parents), np.int64)
+    for word in words:
+        step = 1 + gap[word] if follows[word] else -gap[word] - sizes[word]
+        first = starts[word] if parents[word] < 0 else position[parents[word]] + step
+        position[word] = first + taken[word, 0]
+        order[position[word]] = word
     return order

@@ -1,0 +1,4 @@
+name: rnn
+hidden: ${size.rnn.hidden}
+layers: ${size.rnn.layers}
+dropout: 0.2

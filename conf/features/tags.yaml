@@ -1,0 +1,2 @@
+name: tags
+tag_size: 50

@@ -1,0 +1,3 @@
+name: sample_en
+train: ${treeshift.sample:en-train.conllu}
+dev: ${treeshift.sample:en-dev.conllu}

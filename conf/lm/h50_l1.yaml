@@ -1,0 +1,3 @@
+defaults: [h100_l2, _self_]
+hidden: 50
+layers: 1

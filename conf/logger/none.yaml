@@ -1,0 +1,2 @@
+defaults: [offline, _self_]
+mode: none

@@ -1,0 +1,62 @@
+defaults:
+  - _self_
+  - source: en
+  - target: ja
+  - size: small
+  - features: tags
+  - encoder: rnn
+  - decoder: graph
+  - lm: h100_l2
+  - ga: paper
+  - trainer: auto
+  - logger: offline
+  - method: cursor
+  - experiment: null
+
+targets: [] # several targets in one job, instead of `target`
+tuning: null # score half of a dev split that is also the tagged text; by default only with `targets`
+seed: 1
+batch_words: 1500
+label: null # the system's name in reports
+output_dir: null
+cache_dir: ${oc.env:TREESHIFT_CACHE,${treeshift.cache:}}
+
+data:
+  root: ${oc.env:TREESHIFT_DATA,null}
+  text_sentences: null # use no more of the tagged text than this
+
+optimizer:
+  rate: 0.004
+  pretrained_rate: 0.00003
+  betas: [0.9, 0.9]
+  weight_decay: 0.0
+  clip: 5.0
+  warmup_epochs: 0.1
+  schedule: linear
+  batch_words: ${batch_words}
+  batch_sentences: null
+
+hydra:
+  run:
+    dir: ${treeshift.or:${output_dir},outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}}
+  sweep:
+    dir: ${treeshift.or:${output_dir},multirun}
+    subdir: ${treeshift.job:${hydra.overrides.task}}
+  output_subdir: null # the run writes its own config.yaml
+  job:
+    chdir: false
+  job_logging:
+    formatters:
+      simple:
+        format: "%(message)s"
+    handlers:
+      console:
+        stream: ext://sys.stderr
+      file:
+        delay: true
+    root:
+      level: WARNING
+      handlers: [console]
+    loggers:
+      treeshift:
+        level: INFO

@@ -1,0 +1,3 @@
+defaults: [cpu, _self_]
+devices: 2
+strategy: ddp

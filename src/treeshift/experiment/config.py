@@ -1,0 +1,138 @@
+"""The typed config. Hydra composes it from `conf/`; here every key and value is checked before any work starts."""
+
+import inspect
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    PlainValidator,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
+
+from treeshift import plugins
+from treeshift.errors import InputError
+from treeshift.experiment.method import METHODS, Method
+from treeshift.lm import model as lm
+from treeshift.parsing.features import Features
+from treeshift.parsing.module import Optimizer
+from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, DecoderSettings, EncoderSettings
+from treeshift.reordering import genetic
+from treeshift.reporting.tracking import Logging
+from treeshift.settings import Count, Natural
+
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
+class Strict(BaseModel):
+    # Numbers become strings because Hydra reads the language code `nan` as one.
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Wals(Strict):
+    """The values of WALS features 82A to 89A."""
+
+    subject: Count | None = None
+    object: Count | None = None
+    oblique: Count | None = None
+    adposition: Count | None = None
+    genitive: Count | None = None
+    adjective: Count | None = None
+    demonstrative: Count | None = None
+    numeral: Count | None = None
+
+
+class Language(Strict):
+    """A source or a target. A file given here is used instead of that split of the treebanks."""
+
+    name: str
+    treebanks: tuple[str, ...] = ()
+    stand_ins: tuple[str, ...] = ()
+    train: UserPath | None = None
+    text: UserPath | None = None
+    dev: UserPath | None = None
+    test: UserPath | None = None
+    wals: Wals = Wals()
+    similarity_range: tuple[float, float] | None = None
+
+
+class Data(Strict):
+    root: UserPath | None
+    text_sentences: Count | None
+
+
+class Trainer(Strict):
+    """Any other key of Lightning's `Trainer` may be added."""
+
+    model_config = ConfigDict(extra="allow")
+
+    accelerator: Literal["auto", "cpu", "gpu", "cuda"]
+    devices: Count | list[Natural] | Literal["auto"]
+    num_nodes: Count
+    strategy: str
+    precision: Literal["auto", "32-true", "32", 32, "bf16-mixed", "16-mixed"]
+    max_epochs: Count
+    enable_progress_bar: bool
+
+    @model_validator(mode="after")
+    def _lightning_knows_the_keys(self) -> Self:
+        import pytorch_lightning as pl
+
+        from treeshift.training import RESERVED_KEYS
+
+        for key in self.model_extra or ():
+            if key not in inspect.signature(pl.Trainer).parameters or key in RESERVED_KEYS:
+                raise ValueError(f"'{key}' is not a key of Lightning's Trainer that can be set here")
+        return self
+
+
+def _plugin(package: str) -> PlainValidator:
+    def validate(node: Mapping[str, Any]) -> object:
+        settings = plugins.find(package, node["name"]).Settings
+        return TypeAdapter(list[settings], config=Strict.model_config).validate_python([node])[0]  # type: ignore[valid-type]
+
+    return PlainValidator(validate)
+
+
+class Config(Strict):
+    source: Language
+    target: Language
+    targets: tuple[str, ...]
+    tuning: bool | None
+    method: Annotated[Method, _plugin(METHODS)]
+    features: Annotated[Features, _plugin(FEATURES)]
+    encoder: Annotated[EncoderSettings, _plugin(ENCODERS)]
+    decoder: Annotated[DecoderSettings, _plugin(DECODERS)]
+    size: dict[str, Any]  # only ever read through the encoder's and the decoder's keys
+    lm: lm.Settings
+    ga: genetic.Settings
+    optimizer: Optimizer
+    trainer: Trainer
+    logger: Logging
+    data: Data
+    seed: Natural
+    batch_words: Count
+    label: str | None
+    output_dir: UserPath | None
+    cache_dir: UserPath
+    input: UserPath | None = None
+    output: UserPath | None = None
+
+
+def validate(composed: Mapping[str, Any]) -> Config:
+    try:
+        config = Config.model_validate(composed)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(part for part in first["loc"] if isinstance(part, str) and part.isidentifier())
+        if first["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+            raise InputError(f"{key}: there is no such key") from error
+        value = "" if isinstance(first["input"], dict) else f"={first['input']}"
+        raise InputError(f"{key}{value}: {first['msg'].removeprefix('Value error, ')}") from error
+    config.method.check(config)
+    return config

@@ -1,0 +1,48 @@
+"""What a method is. Each module of `methods/` has a `Settings` class that derives from `Method`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from treeshift.errors import InputError
+from treeshift.parsing.module import Fixed
+from treeshift.parsing.parser import Member, Parser
+from treeshift.treebank.forest import Forest
+
+if TYPE_CHECKING:
+    from treeshift.experiment.config import Config
+    from treeshift.experiment.run import Run
+
+METHODS = "treeshift.experiment.methods"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    """A method that only reorders the source needs nothing but `reshape`."""
+
+    name: str
+
+    def check(self, config: Config) -> None:
+        """Refuse a combination of settings that makes no sense."""
+
+    def check_data(self, run: Run) -> None:
+        """Read all that the run will need, so that a bad file is refused before any training."""
+        for sentences in (run.target.text, *run.target.gold.values()):
+            run.source.vocabulary.tag_ids(sentences)
+
+    def reshape(self, run: Run, trees: Forest) -> Forest:
+        """Source trees as the target would order them."""
+        raise InputError(f"method={self.name} does not reorder a treebank")
+
+    def train(self, run: Run) -> Parser:
+        train, dev = run.source.forests
+        run.reshaped = self.reshape(run, train)
+        reshaped = run.source_corpora(run.reshaped, self.reshape(run, dev))
+        return run.parser(Member(run.train("parser", Fixed([reshaped.train]), reshaped.dev)))
+
+    def require_arc_scores(self, config: Config, reason: str) -> None:
+        if not config.decoder.scores_arcs:
+            raise InputError(
+                f"method={self.name} {reason}, and decoder={config.decoder.name} has none. Use decoder=graph"
+            )

@@ -1,0 +1,21 @@
+"""Train on the source as it is."""
+
+from dataclasses import dataclass
+
+from treeshift.experiment.method import Method
+from treeshift.experiment.run import Run
+from treeshift.parsing.module import Fixed
+from treeshift.parsing.network import Network
+from treeshift.parsing.parser import Member, Parser
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Method):
+    def train(self, run: Run) -> Parser:
+        return run.parser(Member(baseline_network(run)))
+
+
+def baseline_network(run: Run) -> Network:
+    """It knows nothing of the target, so the cache trains it once for all of them."""
+    source = run.source_corpora()
+    return run.train("baseline", Fixed([source.train]), source.dev)
