@@ -82,7 +82,7 @@ class ParserModule(TrainingModule):
     def dev_sums(self, batch: Batch) -> Tensor:
         encoded = self.network.encode(batch)
         with torch.autocast(self.device.type, enabled=False):
-            heads = self.network.decoder.heads(encoded.float(), batch.mask)
+            heads = self.network.decoder.quick_heads(encoded.float(), batch.mask)
         relations = best_relations(self.network.labeler(encoded, heads), heads)
         scored = batch.mask & self.scored[batch.tags]
         attached = scored & (heads == batch.heads)

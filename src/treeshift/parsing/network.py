@@ -51,6 +51,10 @@ class Decoder(nn.Module):
         """`[batch, word]`: a single-rooted tree for each sentence, and 0 on padding."""
         raise NotImplementedError
 
+    def quick_heads(self, encoded: Tensor, mask: Tensor) -> Tensor:
+        """Like `heads`, for the dev set after each epoch, where a cheaper search will do."""
+        return self.heads(encoded, mask)
+
     def arc_scores(self, encoded: Tensor, mask: Tensor) -> Tensor:
         """`[batch, dependent, 1 + head]`: the log-probability of each head."""
         raise NotImplementedError

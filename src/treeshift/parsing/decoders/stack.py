@@ -1,0 +1,75 @@
+"""A stack-pointer decoder (Ma et al. 2018): an LSTM walks down the tree, and points at each word's children."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from treeshift.parsing import network
+from treeshift.parsing.corpus import Batch
+from treeshift.parsing.layers import SharedDropout, projection
+from treeshift.parsing.transitions import State, beam_search, oracle
+from treeshift.settings import Count
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(network.DecoderSettings):
+    input_size: Count
+    hidden: Count
+    arc_size: Count
+    beam: Count
+
+
+class Decoder(network.Decoder):
+    def __init__(self, input_size: int, settings: Settings) -> None:
+        super().__init__()
+        self.beam = settings.beam
+        self.as_input = projection(input_size, settings.input_size, settings.dropout)
+        self.lstm = nn.LSTM(settings.input_size, settings.hidden, batch_first=True)
+        self.dropout = SharedDropout(settings.dropout)
+        self.as_pointer = projection(settings.hidden, settings.arc_size, settings.dropout)
+        self.as_target = projection(input_size, settings.arc_size, settings.dropout)
+        self.bilinear = nn.Linear(settings.arc_size, settings.arc_size + 1)  # the last output is the target's own bias
+        nn.init.zeros_(self.bilinear.weight)
+
+    def loss(self, encoded: Tensor, batch: Batch) -> Tensor:
+        steps = oracle(batch.heads, batch.mask)
+        hidden, _ = self.lstm(_summed(self.as_input(encoded), steps.tops, steps.parents))
+        scores = self._point(self.dropout(hidden), *self._targets(encoded, batch.mask))
+        return -scores.gather(2, steps.targets[..., None])[..., 0].where(steps.mask, 0).sum()
+
+    def heads(self, encoded: Tensor, mask: Tensor) -> Tensor:
+        return self._search(encoded, mask, self.beam)
+
+    def quick_heads(self, encoded: Tensor, mask: Tensor) -> Tensor:
+        return self._search(encoded, mask, 1)
+
+    def _search(self, encoded: Tensor, mask: Tensor, beam: int) -> Tensor:
+        inputs, targets = self.as_input(encoded), self._targets(encoded, mask)
+
+        def step(tops: Tensor, parents: Tensor, state: State) -> tuple[Tensor, State]:
+            # The LSTM module would prepare its weights anew for each single step.
+            hidden, cell = torch.lstm_cell(_summed(inputs, tops, parents).flatten(0, 1), state, *self.lstm.parameters())
+            return self._point(hidden.unflatten(0, tops.shape), *targets), (hidden, cell)
+
+        start = inputs.new_zeros(len(mask) * beam, self.lstm.hidden_size)
+        return beam_search(step, (start, start), mask, beam)
+
+    def _targets(self, encoded: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Keys `[batch, size, 1 + word]` and biases `[batch, 1, 1 + word]`, which rule out the padding."""
+        targets = self.bilinear(self.as_target(encoded)).mT
+        if not self.training:  # bf16 scores are coarse enough to tie
+            targets = targets.float()
+        return targets[:, :-1], targets[:, -1:].float().masked_fill(~network.with_root(mask)[:, None], -torch.inf)
+
+    def _point(self, hidden: Tensor, keys: Tensor, biases: Tensor) -> Tensor:
+        """`[batch, step, 1 + word]`: the log-probability of pointing at each word."""
+        scores: Tensor = self.as_pointer(hidden).to(keys.dtype) @ keys + biases
+        return scores.log_softmax(-1)
+
+
+def _summed(inputs: Tensor, tops: Tensor, parents: Tensor) -> Tensor:
+    """`[batch, step, size]`: the input of the stack's top plus its parent's."""
+    rows = inputs.size(1) * torch.arange(len(inputs), device=inputs.device)[:, None]
+    table = inputs.flatten(0, 1)
+    return nn.functional.embedding(rows + tops, table) + nn.functional.embedding(rows + parents, table)
