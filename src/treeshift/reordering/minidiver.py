@@ -1,0 +1,160 @@
+"""MiniDiver (Wang and Eisner 2018): learn to permute the source so that its tag bigrams become the target's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from treeshift.errors import InputError
+from treeshift.reordering.permutations import OrderModel, all_places, features, item_counts, kinds_of, nodes_of
+from treeshift.reordering.trees import lay_out, own_distances
+from treeshift.settings import Chance, Count, Natural, Positive
+from treeshift.treebank.forest import Forest, Ints
+
+_MAX_TRAINING_ITEMS = 5
+_SMOOTHING = 0.1
+_OWN_SHARE = 0.2  # of the mixture that the target is compared with, which keeps rare bigrams from ruling the loss
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    """Adam's steps and rate, first toward the source's own order and then toward the target's bigrams.
+
+    `alpha` is the weight of the divergence from the reordered source to the target; the reverse has the rest.
+    """
+
+    source_steps: Natural = 100
+    source_rate: Positive = 0.01
+    steps: Natural = 100
+    rate: Positive = 0.01
+    batch_trees: Count = 500
+    alpha: Chance = 0.2
+
+
+def reorder(source: Forest, target: Forest, settings: Training, seed: int) -> Ints:
+    """An order of `source`, one sample a tree. Of `target` only the tags are read."""
+    rng = np.random.default_rng(seed)
+    return sample(fit(source, target, settings, rng), source, rng)
+
+
+def fit(source: Forest, target: Forest, settings: Training, rng: np.random.Generator) -> OrderModel:
+    items = np.maximum.reduceat(item_counts(source) * (kinds_of(source) >= 0), source.offsets[:-1])
+    pool = np.flatnonzero(items <= _MAX_TRAINING_ITEMS)
+    if not (items[pool] > 1).any():
+        raise InputError(
+            "MiniDiver has no tree to learn from. It needs some in which a VERB, NOUN, PROPN or PRON has a dependent, "
+            f"and none has more than {_MAX_TRAINING_ITEMS - 1}"
+        )
+    model = OrderModel(source)
+
+    def minimise(loss_of: Callable[[Forest], Tensor], steps: int, rate: float) -> None:
+        optimizer = torch.optim.Adam(model.parameters(), rate, fused=True)
+        for _ in range(steps):
+            loss = loss_of(source.select(rng.choice(pool, min(len(pool), settings.batch_trees), replace=False)))
+            if loss.requires_grad:  # else nothing in this batch can move
+                optimizer.zero_grad()
+                loss.backward()
+                optimizer.step()
+
+    counts = bigram_counts(target)
+    minimise(lambda batch: -log_likelihood(model, batch), settings.source_steps, settings.source_rate)
+    minimise(
+        lambda batch: divergence(expected_counts(model, batch), counts, settings.alpha), settings.steps, settings.rate
+    )
+    return model
+
+
+@torch.no_grad()
+def sample(model: OrderModel, forest: Forest, rng: np.random.Generator) -> Ints:
+    follows, distances = forest.follows_head.copy(), own_distances(forest)
+    for nodes, moves in nodes_of(forest):
+        if moves:
+            cumulative = model(forest, nodes).exp().cumsum(1).numpy()
+            chosen = (cumulative < rng.random((len(cumulative), 1)) * cumulative[:, -1:]).sum(1)
+            places = all_places(nodes.size)[chosen]
+            from_head = places[:, 1:] - places[:, :1]
+            follows[nodes.words[:, 1:]], distances[nodes.words[:, 1:]] = from_head > 0, np.abs(from_head)
+    return lay_out(forest, follows, distances)
+
+
+def log_likelihood(model: OrderModel, forest: Forest) -> Tensor:
+    """Of the forest's own order."""
+    total = torch.zeros(())
+    for nodes, moves in nodes_of(forest):
+        if moves:
+            own = (nodes.own_places[:, None] == all_places(nodes.size)).all(-1)
+            total = total + model(forest, nodes)[torch.from_numpy(own)].sum()
+    return total
+
+
+def bigram_counts(forest: Forest) -> Tensor:
+    """`[tag, next tag]`, with a last tag for the edges of a sentence."""
+    edge = len(forest.vocabulary.tags)
+    tags = np.insert(forest.tags, forest.offsets, edge)
+    counts = np.bincount(tags[:-1] * (edge + 1) + tags[1:], minlength=(edge + 1) ** 2)
+    return torch.from_numpy(counts).float().view(edge + 1, edge + 1)
+
+
+def expected_counts(model: OrderModel, forest: Forest) -> Tensor:
+    """The exact mean of `bigram_counts` over the model's orders."""
+    words, edge = len(forest.tags), len(forest.vocabulary.tags)
+    before, after, chances = _links(model, forest)
+    # Row w is the subtree of word w, and row words + w that word alone. Links with a subtree's own edges are below 0.
+    alone = torch.eye(edge + 1)[torch.from_numpy(forest.tags)]
+    height = _height(forest)
+
+    def outermost(edges: Tensor, items: Tensor) -> Tensor:
+        """`[2 * word, tag]`: the distribution of the tag at one end. Each pass settles one more level."""
+        chosen = edges < 0
+        subtrees, items, weights = ~edges[chosen], items[chosen], chances[chosen, None]
+        tags = torch.cat([alone, alone])
+        for _ in range(height):
+            tags = torch.cat(
+                [torch.zeros_like(alone).index_add(0, subtrees, weights * tags.index_select(0, items)), alone]
+            )
+        return tags
+
+    first, last = outermost(before, after), outermost(after, before)
+    inner = (before >= 0) & (after >= 0)
+    counts = (last.index_select(0, before[inner]) * chances[inner, None]).T @ first.index_select(0, after[inner])
+    roots, edges = torch.from_numpy(forest.heads == 0), torch.eye(edge + 1)[edge]
+    return counts + edges.outer(first[:words][roots].sum(0)) + last[:words][roots].sum(0).outer(edges)
+
+
+def divergence(expected: Tensor, counts: Tensor, alpha: float) -> Tensor:
+    """Between the bigram models of the reordered source's `expected` counts and the target's `counts`."""
+    ours, theirs = (torch.nn.functional.normalize(table + _SMOOTHING, p=1, dim=1) for table in (expected, counts))
+    mixture = _OWN_SHARE * ours + (1 - _OWN_SHARE) * theirs
+    from_target = expected.sum().detach() / counts.sum() * (counts * (theirs / mixture).log()).sum()
+    return (1 - alpha) * from_target + alpha * (expected * (ours / theirs).log()).sum()
+
+
+def _links(model: OrderModel, forest: Forest) -> tuple[Tensor, Tensor, Tensor]:
+    """Two items that may stand side by side, and the chance that they do. `~w` is an edge of the subtree of word w."""
+    before, after, chances = [], [], []
+    for nodes, moves in nodes_of(forest):
+        heads = nodes.words[:, :1]
+        items = np.column_stack([len(forest.tags) + heads, nodes.words[:, 1:], ~heads])
+        if moves:
+            a, b = (~np.eye(nodes.size + 1, dtype=bool)).nonzero()
+            before.append(items[:, a])
+            after.append(items[:, b])
+            chances.append(model(forest, nodes).exp() @ features(nodes.size)[:, a, b, -1])
+        else:
+            row = np.column_stack([~heads, np.take_along_axis(items, nodes.words.argsort(1), 1), ~heads])
+            before.append(row[:, :-1])
+            after.append(row[:, 1:])
+            chances.append(torch.ones(len(row), nodes.size + 1))
+    left, right = (torch.from_numpy(np.concatenate(side, axis=None)) for side in (before, after))
+    return left, right, torch.cat([chance.flatten() for chance in chances])
+
+
+def _height(forest: Forest) -> int:
+    """The most arcs between a root and a word."""
+    height, words = 0, np.flatnonzero(forest.heads > 0)
+    while len(words):
+        words = forest.parents[words]
+        height, words = height + 1, words[forest.heads[words] > 0]
+    return height
