@@ -8,6 +8,8 @@ from platformdirs import user_data_path
 from treeshift.errors import InputError
 
 SPLITS = ("train", "dev", "test")
+PAPER_RELEASE = "2.2"
+REPOSITORIES = "https://github.com/UniversalDependencies"
 
 
 def data_root() -> Path:
