@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 RESAMPLES = 1000
-_DRAWS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -39,11 +38,10 @@ def paired_bootstrap(
     words: ArrayLike, baseline: ArrayLike, system: ArrayLike, *, resamples: int = RESAMPLES, seed: int = 0
 ) -> Difference:
     """Each argument has one entry a sentence: its scored words, and how many of them each system got right."""
-    sizes, gains = np.asarray(words, np.float64), np.subtract(system, baseline, dtype=np.float64)
-    rng = np.random.default_rng(seed)
-    step = max(1, _DRAWS_AT_ONCE // len(sizes))
-    resampled = []
-    for done in range(0, resamples, step):
-        drawn = rng.integers(len(sizes), size=(min(step, resamples - done), len(sizes)))
-        resampled.append(100 * gains[drawn].sum(1) / np.maximum(sizes[drawn].sum(1), 1))
-    return Difference(float(100 * gains.sum() / max(sizes.sum(), 1)), np.concatenate(resampled))
+    outcomes = np.column_stack([words, np.subtract(system, baseline, dtype=np.float64)])
+    # Sentences of one length and gain are interchangeable, so a large test set costs no more than a small one.
+    kinds, counts = np.unique(outcomes, axis=0, return_counts=True)
+    drawn = np.random.default_rng(seed).multinomial(len(outcomes), counts / len(outcomes), resamples)
+    sizes, gains = (np.vstack([counts, drawn]) @ kinds).T
+    points = 100 * gains / np.maximum(sizes, 1)
+    return Difference(float(points[0]), points[1:])

@@ -2,7 +2,7 @@
 
 import typer
 
-from treeshift.cli import download, jobs, parsing
+from treeshift.cli import download, jobs, parsing, reporting
 from treeshift.errors import short_errors
 
 app = typer.Typer(
@@ -15,6 +15,8 @@ app.command(context_settings=jobs.PASS_THROUGH)(jobs.train)
 app.command(context_settings=jobs.PASS_THROUGH)(jobs.reorder)
 app.command()(parsing.parse)
 app.command()(parsing.evaluate)
+app.command()(reporting.report)
+app.command()(reporting.workspace)
 app.command()(download.download)
 app.command()(jobs.similarity)
 app.command()(jobs.demo)

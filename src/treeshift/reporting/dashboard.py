@@ -1,17 +1,185 @@
 """One self-contained HTML page for any number of runs."""
 
-from collections.abc import Sequence
-from html import escape
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup
+
 from treeshift.files import write_text
+from treeshift.reporting import charts, run_charts, sections, sweep, tables
+from treeshift.reporting.blocks import BLUE, Block, Cell, Column, Table
+from treeshift.reporting.comparison import Comparison, Gold
 from treeshift.reporting.record import Record
+from treeshift.reporting.systems import BASELINE, System, grouped, systems_of
+
+_MOST_CARDS = 8
+_MOST_SETTINGS_AMONG_RESULTS = 4
+
+
+@dataclass(frozen=True)
+class Card:
+    """A headline figure."""
+
+    name: str
+    value: str
+    note: str = ""
+    gain: Cell = field(default_factory=Cell)
+    colour: str = BLUE
+
+
+@dataclass(frozen=True)
+class View:
+    """What a section shows for one choice in each of its menus."""
+
+    choices: tuple[str, ...]
+    blocks: Sequence[Block]
+    cards: Sequence[Card] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    menus: tuple[str, ...]
+    views: Sequence[View]
 
 
 def write_report(records: Sequence[Record], path: Path) -> None:
-    rows = (
-        f"<tr><td>{escape(record.target)}<td>{escape(key)}<td>{escape(str(value))}"
-        for record in records
-        for key, value in record.metrics.items()
+    comparison = Comparison(records)
+    sweeps = sweep.sweeps(Comparison(records, "dev"))
+    systems = _outside_sweeps(comparison, sweeps)
+    setups = grouped(systems, lambda system: system.setup)
+    overview = [tables.systems(comparison, systems), tables.seeds(comparison)] if len(records) > 1 else []
+    page = [
+        Section("Results", ("Setup",), [_results(comparison, members) for members in setups.values()]),
+        Section("Systems", (), [View((), [table for table in overview if len(table.rows) > 1])]),
+        Section("Sweep", ("System",), [_sweep(one) for one in sweeps]),
+        Section("Analysis", ("System", "Language"), [*_analyses(comparison, len(setups) > 1), *_unscored(records)]),
+        Section("Settings", (), [View((), _settings(comparison, records))]),
+    ]
+    languages = list(dict.fromkeys(record.target for record in records))
+    sources = dict.fromkeys(str(record.settings.get("source.name")) for record in records)
+    targets = ", ".join(languages) if len(languages) <= 5 else f"{len(languages)} languages"
+    html = _template().render(
+        title=f"{', '.join(sources)} → {targets}",
+        subtitle=systems[0].title if len(systems) == len(records) == 1 else f"{len(records)} runs",
+        sections=[section for section in page if any(view.blocks for view in section.views)],
+        caveats=_caveats(comparison, records),
+        plotly=Markup(files("plotly").joinpath("package_data/plotly.min.js").read_text(encoding="utf-8")),
     )
-    write_text(path, f'<!doctype html><meta charset="utf-8"><title>treeshift</title><table>{"".join(rows)}</table>')
+    write_text(path, html)
+
+
+def _outside_sweeps(comparison: Comparison, sweeps: Sequence[sweep.Sweep]) -> list[System]:
+    """A large sweep has its own section. Among the results it keeps one setting, the best on dev, or its most used."""
+    hidden: set[int] = set()
+    for one in sweeps:
+        if len(one.trials) > _MOST_SETTINGS_AMONG_RESULTS:
+            ranked = sorted(one.trials, key=lambda trial: (len(trial.system.records), trial.measures[0]))
+            hidden |= {id(record) for trial in ranked[:-1] for record in trial.system.records}
+    return [system for system in comparison.systems if not hidden.issuperset(map(id, system.records))]
+
+
+def _results(comparison: Comparison, systems: Sequence[System]) -> View:
+    names = comparison.golds(systems)
+    blocks: list[Block] = [tables.languages(comparison, systems)]
+    if len(names) > 1:
+        blocks = [charts.scores(comparison, systems), *charts.gains(comparison, systems), *blocks]
+        blocks += charts.similarity(comparison, systems)
+    spans = comparison.means(systems) or {name: [gold] for gold, name in names.items()}
+    span, golds = max(spans.items(), key=lambda item: len(item[1]))
+    cards = [
+        Card(system.name, f"{score.uas:.1f}", f"UAS · {score.las:.1f} LAS · {span}", gain, colour)
+        for system, colour in charts.colours(systems).items()
+        if (score := comparison.score(system, golds))
+        for gain in [tables.gain_cell(comparison.gain(system, golds))]
+    ]
+    return View((systems[0].setup,), blocks, cards[:_MOST_CARDS])
+
+
+def _sweep(one: sweep.Sweep) -> View:
+    return View((one.name,), [sweep.accuracy_against_cost(one), sweep.effects([one]), sweep.table([one])])
+
+
+def _analyses(comparison: Comparison, name_setups: bool) -> Iterator[View]:
+    """Baselines come last, since each is also drawn beside its systems."""
+    names = comparison.golds(comparison.systems)
+    for system in sorted(comparison.systems, key=lambda system: system.method == BASELINE):
+        for gold in _farthest_first(comparison, system):
+            baseline, runs = comparison.baseline(system), comparison.runs(system, gold)
+            beside = {baseline.name: found} if baseline and (found := comparison.runs(baseline, gold)) else {}
+            blocks = _analysis(runs, beside | {system.name: runs})
+            yield View((system.title if name_setups else system.name, names[gold]), blocks, _facts(runs[0]))
+
+
+def _farthest_first(comparison: Comparison, system: System) -> list[Gold]:
+    """A section opens on its first view, and reordering has the most to show where it changes M the most."""
+    return sorted(
+        comparison.golds([system]), key=lambda gold: comparison.metric(system, [gold], "similarity/before") or 0
+    )
+
+
+def _unscored(records: Sequence[Record]) -> Iterator[View]:
+    for system in systems_of([record for record in records if not record.split]):
+        for language, runs in grouped(system.records, lambda record: record.target).items():
+            yield View(
+                (system.title, f"{language} (no gold trees)"), _analysis(runs, {system.name: runs}), _facts(runs[0])
+            )
+
+
+def _analysis(runs: Sequence[Record], beside: dict[str, Sequence[Record]]) -> list[Block]:
+    first = runs[0]
+    analyses = [*run_charts.directionality(runs), *run_charts.accuracy(beside)]
+    return [*sections.blocks(first), *analyses, *run_charts.curves(first), *run_charts.examples(first)]
+
+
+def _facts(run: Record) -> list[Card]:
+    cards, seed = [], f"seed {run.config.get('seed')}"
+    if run.split:
+        uas, las = (run.metrics.get(f"{run.split}/{name}", 0) for name in ("uas", "las"))
+        cards.append(Card(f"{run.split.capitalize()} UAS / LAS", f"{uas:.1f} / {las:.1f}", seed))
+    if "similarity/before" in run.metrics and "similarity/after" in run.metrics:
+        change = f"{run.metrics['similarity/before']:.2f} → {run.metrics['similarity/after']:.2f}"
+        cards.append(Card("Similarity M", change, "before and after reordering"))
+    if costs := {key.removeprefix("cost/"): value for key, value in run.metrics.items() if key.startswith("cost/")}:
+        stages = " · ".join(f"{stage} {seconds:.0f}" for stage, seconds in costs.items())
+        cards.append(Card("Seconds, cached stages too", f"{sum(costs.values()):.0f}", stages))
+    return cards
+
+
+def _settings(comparison: Comparison, records: Sequence[Record]) -> list[Table]:
+    if len(records) != 1:
+        return [tables.settings(comparison)] if comparison.systems else []
+    return [
+        Table(
+            title,
+            [Column("Key"), Column("Value")],
+            [[Cell(key), tables.value_cell(value)] for key, value in items.items()],
+        )
+        for title, items in (("Metrics", records[0].metrics), ("Config", records[0].settings))
+    ]
+
+
+def _caveats(comparison: Comparison, records: Sequence[Record]) -> list[str]:
+    pairs = grouped(((caveat, record.target) for record in records for caveat in record.caveats), lambda pair: pair[0])
+    everywhere = {record.target for record in records}
+    caveats = []
+    for caveat, found in pairs.items():
+        languages = dict.fromkeys(language for _, language in found)
+        caveats.append(caveat if set(languages) == everywhere else f"{', '.join(languages)}: {caveat}")
+    if comparison.repeats:
+        caveats.append(f"Runs left out for repeating another's system, test set and seed: {len(comparison.repeats)}.")
+    return caveats
+
+
+@cache
+def _template() -> Template:
+    loader = PackageLoader("treeshift.reporting", "page")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    return environment.get_template("page.html")

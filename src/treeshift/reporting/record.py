@@ -106,6 +106,7 @@ def describe(
 def save(record: Record, folder: Path) -> None:
     """The metrics come last: they mark a run as finished."""
     details = {key: value for key, value in asdict(record).items() if key not in ("metrics", "folder")}
+    (folder / METRICS).unlink(missing_ok=True)
     write_text(folder / DETAILS, json.dumps({"format": FORMAT, **details}, ensure_ascii=False, separators=(",", ":")))
     write_json(folder / METRICS, record.metrics)
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from treeshift.analysis.accuracy import ROOT
 from treeshift.files import write_text
+from treeshift.reporting import run_charts
 from treeshift.reporting.record import Record, flatten
 
 if TYPE_CHECKING:
@@ -50,7 +51,8 @@ class Tracker:
     def __enter__(self) -> Self:
         if self.settings.mode != "none":
             arguments = self.arguments()
-            os.environ.setdefault("WANDB_ERROR_REPORTING", "false")  # read on import
+            if arguments["mode"] != "online":
+                os.environ["WANDB_ERROR_REPORTING"] = "false"  # W&B has no setting for it
             import wandb
 
             self._run = wandb.init(**arguments)
@@ -75,7 +77,7 @@ class Tracker:
             "mode": mode,
             "dir": self.folder,
             "id": self._run_id(os.environ.get("WANDB_RUN_ID") if agent else None),
-            "resume": "allow" if mode == "online" else None,
+            "resume": "allow",
             "reinit": "create_new",
             "name": name,
             "group": (self.settings.group or name)[:128],
@@ -109,6 +111,11 @@ class Tracker:
             if distance != ROOT:  # it has no place on the axis, and is among the relations
                 between = int(distance.removesuffix("+"))
                 self.point(f"{prefix}distance", {"words_between": between, "uas": tally.uas, "las": tally.las})
+        if self.settings.text:
+            import wandb
+
+            pictures = (picture for block in run_charts.examples(record) for picture in block.pictures)
+            values["examples"] = wandb.Html("<br>".join(pictures), data_is_not_path=True)
         self.summary({prefix + key: value for key, value in values.items()})
 
     def summary(self, metrics: Mapping[str, Any]) -> None:

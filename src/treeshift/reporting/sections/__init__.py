@@ -1,0 +1,18 @@
+"""What only some methods have to show. `Record.sections[NAME]` is drawn by `blocks` in this package's NAME.py."""
+
+from treeshift import plugins
+from treeshift.errors import InputError
+from treeshift.reporting.blocks import Block, Drawings
+from treeshift.reporting.record import Record
+
+
+def blocks(record: Record) -> list[Block]:
+    found: list[Block] = []
+    for name, content in record.sections.items():
+        try:
+            module = plugins.find(__name__, name)
+        except InputError:
+            found.append(Drawings(name, "This treeshift cannot draw this part of the run.", []))
+        else:
+            found += module.blocks(content)
+    return found
