@@ -22,6 +22,11 @@ def some_trees(seed, lengths):
     return [replace(random_tree(rng, n), upos=tuple(rng.choice(tags, n).tolist())) for n in lengths]
 
 
+def reorder(source, target, settings, seed):
+    rng = np.random.default_rng(seed)
+    return minidiver.sample(minidiver.fit(source, target, settings, rng), source, rng)
+
+
 def random_model(forest):
     torch.manual_seed(0)
     model = OrderModel(forest).requires_grad_(False)
@@ -103,19 +108,19 @@ def test_it_learns_the_targets_order_from_tags_alone():
     source = forest_of([clause] * 100)
     target = forest_of([tree([4, 4, 2, 0], ["PRON", "NOUN", "ADP", "VERB"])] * 100)
     settings = minidiver.Training(source_steps=10, steps=40, rate=0.05)
-    order = minidiver.reorder(source, target, settings, seed=0)
+    order = reorder(source, target, settings, seed=0)
     assert (order.reshape(-1, 4) % 4 == [0, 3, 2, 1]).all(1).mean() > 0.9
     blank = np.full_like(target.heads, -1)
-    assert np.array_equal(minidiver.reorder(source, replace(target, heads=blank, relations=blank), settings, 0), order)
+    assert np.array_equal(reorder(source, replace(target, heads=blank, relations=blank), settings, 0), order)
 
 
 def test_without_the_target_it_keeps_the_sources_order():
     source = forest_of([tree([2, 0, 4, 2], ["PRON", "VERB", "ADP", "NOUN"], ["nsubj", "root", "case", "obj"])] * 100)
-    order = minidiver.reorder(source, source, minidiver.Training(source_steps=50, steps=0), seed=0)
+    order = reorder(source, source, minidiver.Training(source_steps=50, steps=0), seed=0)
     assert (order == np.arange(400)).mean() > 0.95
 
 
 def test_a_source_with_nothing_to_move_is_refused():
     source = forest_of([tree([0, 1], ["ADJ", "ADV"]), tree([0] + [1] * 5)])
     with pytest.raises(InputError, match="no tree to learn from"):
-        minidiver.reorder(source, source, minidiver.Training(), seed=0)
+        reorder(source, source, minidiver.Training(), seed=0)

@@ -23,6 +23,7 @@ def register() -> None:
         "treeshift.cache": lambda: user_cache_dir("treeshift"),
         "treeshift.sample": lambda name: str(resources.files("treeshift") / "sample" / name),
         "treeshift.or": lambda value, fallback: fallback if value is None else value,
+        "treeshift.pick": lambda key, values: values.get(key, next(iter(values.values()))),
         "treeshift.job": job_name,
     }
     for name, resolver in resolvers.items():

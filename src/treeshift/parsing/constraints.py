@@ -31,12 +31,11 @@ _NOUN_MARGIN = 0.05
 
 @dataclass(frozen=True, kw_only=True)
 class Relaxation:
-    """The multipliers' first step, its decay each round, and how much of the text they are fitted on."""
+    """The multipliers' first step, and the factor by which it shrinks each round."""
 
     step: Positive = 50.0
     decay: Fraction = 0.9
     rounds: Count = 44
-    sentences: Count = 5000
 
 
 class Constraint(NamedTuple):
@@ -75,7 +74,7 @@ def constraints_of(wals: Mapping[str, int | None], vocabulary: Vocabulary) -> li
     left, right = np.where(follows, head, dependent), np.where(follows, dependent, head)
     constraints = [
         Constraint(
-            f"{first} before {second}",
+            f"{first}_before_{second}",
             (left == first) & (right == second),
             (left == second) & (right == first),
             *_PAIR_SHARES.get(value, _MIXED_SHARE),
@@ -85,14 +84,13 @@ def constraints_of(wals: Mapping[str, int | None], vocabulary: Vocabulary) -> li
     ]
     share = _INTERCEPT + sum(slope * _CODES.get(wals.get(feature), 0.5) for feature, slope in _SLOPES.items())
     nouns = dependent == "NOUN"
-    return [*constraints, Constraint("NOUN before its head", nouns & ~follows, nouns & follows, share, _NOUN_MARGIN)]
+    return [*constraints, Constraint("NOUN_before_head", nouns & ~follows, nouns & follows, share, _NOUN_MARGIN)]
 
 
 @torch.inference_mode()
 def relax(parser: Parser, text: Corpus, constraints: Sequence[Constraint], settings: Relaxation) -> Fit:
     """The bias under which the parses of `text` meet the constraints, or the last one tried."""
     parser = replace(parser, arc_bias=None)
-    text = text.select(np.linspace(0, len(text), min(len(text), settings.sentences), endpoint=False, dtype=np.int64))
     # Scored once. Trees are decoded on the CPU in any case, so the scores wait there.
     scored = [(parser.arc_scores(batch).cpu(), batch.tags.cpu(), batch.mask.cpu()) for _, batch in parser.batches(text)]
     targets, margins = np.array([(constraint.target, constraint.margin) for constraint in constraints]).T

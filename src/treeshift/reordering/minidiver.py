@@ -33,13 +33,8 @@ class Training:
     alpha: Chance = 0.2
 
 
-def reorder(source: Forest, target: Forest, settings: Training, seed: int) -> Ints:
-    """An order of `source`, one sample a tree. Of `target` only the tags are read."""
-    rng = np.random.default_rng(seed)
-    return sample(fit(source, target, settings, rng), source, rng)
-
-
 def fit(source: Forest, target: Forest, settings: Training, rng: np.random.Generator) -> OrderModel:
+    """Of `target`, only the tags are read."""
     items = np.maximum.reduceat(item_counts(source) * (kinds_of(source) >= 0), source.offsets[:-1])
     pool = np.flatnonzero(items <= _MAX_TRAINING_ITEMS)
     if not (items[pool] > 1).any():
@@ -68,6 +63,7 @@ def fit(source: Forest, target: Forest, settings: Training, rng: np.random.Gener
 
 @torch.no_grad()
 def sample(model: OrderModel, forest: Forest, rng: np.random.Generator) -> Ints:
+    """An order of `forest`: one draw for each tree."""
     follows, distances = forest.follows_head.copy(), own_distances(forest)
     for nodes, moves in nodes_of(forest):
         if moves:
