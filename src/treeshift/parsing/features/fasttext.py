@@ -1,0 +1,63 @@
+"""Frozen word vectors from each language's `.vec` file, aligned beforehand or by a rotation."""
+
+import itertools
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from treeshift.errors import InputError
+from treeshift.parsing.features import Features, Lexicon, Role, Store, Vectors
+from treeshift.parsing.word_table import WordTable, convert, shape_of
+
+_TABLE = "words.safetensors"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Features):
+    source_vectors: Path | None = None
+    target_vectors: Path | None = None
+    source_rotation: Path | None = None
+    target_rotation: Path | None = None
+
+    def lexicon(self, role: Role, store: Store, device: torch.device) -> Lexicon:
+        source, target = self.source_vectors, self.target_vectors
+        if not source or not target:
+            raise InputError(
+                "features=fasttext needs two .vec files: set features.source_vectors and features.target_vectors, "
+                "or choose features=tags"
+            )
+        if (source_size := shape_of(source)[1]) != (target_size := shape_of(target)[1]):
+            raise InputError(
+                f"{target}: its vectors have {target_size} values, but those of {source} have {source_size}"
+            )
+        text, rotation = {"source": (source, self.source_rotation), "target": (target, self.target_rotation)}[role]
+        return FastText(store("fasttext", (text, rotation), lambda folder: convert(text, rotation, folder / _TABLE)))
+
+
+class FastText:
+    centred = False
+
+    def __init__(self, folder: Path) -> None:
+        self.file = folder / _TABLE
+        self.table = WordTable(self.file)
+        self.size = self.table.size
+        self.identity: object = folder.name  # the store names a folder after its inputs
+
+    def vectors(self, sentences: Sequence[Sequence[str]]) -> Vectors:
+        rows: dict[str, int] = {}
+        words = [rows.setdefault(form, len(rows)) for form in itertools.chain.from_iterable(sentences)]
+        return self.table.look_up(list(rows))[np.array(words, np.int64)]
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        """The whole table, since the model will meet words that no file of its run had."""
+        shutil.copyfile(self.file, folder / _TABLE)
+        return {"name": "fasttext"}
+
+
+def load(folder: Path, description: dict[str, Any], device: torch.device) -> Lexicon:
+    return FastText(folder)
