@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 from markupsafe import Markup
 
 GREY, BLUE, ORANGE, GREEN, RED, INK = "#8d96a5", "#2563eb", "#e8890c", "#0d9373", "#d92d3a", "#1c2433"
-PALETTE = (BLUE, ORANGE, GREEN, "#8b5cf6", "#db2777", "#0ea5c6", "#7c8a12", "#92400e")
+PALETTE = (BLUE, ORANGE, GREEN, "#8b5cf6", "#db2777", "#0ea5c6", "#7c8a12", "#92400e", "#f472b6", "#1e3a8a", "#84cc16")
 FONT = "system-ui, -apple-system, 'Segoe UI', 'Liberation Sans', sans-serif"
 
 Trace = dict[str, Any]
@@ -114,10 +114,10 @@ class Chart:
 @dataclass(frozen=True)
 class Drawings:
     block: ClassVar = "drawings"
-    wide: ClassVar = True
     title: str
     note: str
     pictures: Sequence[Markup]
+    wide: bool = False
 
 
 Block = Table | Chart | Drawings
@@ -130,12 +130,14 @@ def literal(text: str) -> str:
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:
     style = {"gridcolor": "#edf0f4", "zerolinecolor": "#c5cbd6", "automargin": True, "hoverformat": ".3~f"}
-    return {"title": {"text": literal(title), "standoff": 8}, **style, **options}
+    return {"title": {"text": literal(title), "standoff": 8, "font": {"size": 12}}, **style, **options}
 
 
 def categories(names: Sequence[str], title: str = "") -> dict[str, Any]:
     ordered = [literal(name) for name in names]
-    return axis(title, type="category", categoryorder="array", categoryarray=ordered, dtick=1, hoverformat="")
+    slant = -45 if len(names) > 8 and max(map(len, names)) > 4 else 0
+    order = {"type": "category", "categoryorder": "array", "categoryarray": ordered, "range": [-0.6, len(names) - 0.4]}
+    return axis(title, **order, dtick=1, tickangle=slant, showgrid=False, hoverformat="")
 
 
 def dots(name: str, points: Sequence[tuple[Any, Any]], colour: str, symbol: str = "circle", **options: Any) -> Trace:

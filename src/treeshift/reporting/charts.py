@@ -1,6 +1,7 @@
 """Systems across languages: the paper's Figures 2, 3 and 6."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 from treeshift.analysis.similarity import correlation
 from treeshift.reporting import published
@@ -22,20 +23,20 @@ from treeshift.reporting.systems import BASELINE, System, grouped
 
 
 def colours(systems: Sequence[System]) -> dict[System, str]:
-    palette = iter(PALETTE * len(systems))
+    palette = cycle(PALETTE)
     grey = next((system for system in systems if system.method == BASELINE), None)
     return {system: GREY if system is grey else next(palette) for system in systems}
 
 
-def scores(comparison: Comparison, systems: Sequence[System]) -> Chart:
-    names = comparison.golds(systems)
+def scores(comparison: Comparison) -> Chart:
+    names, systems = comparison.golds(), comparison.systems
     found = {
         system: [(name, score.uas) for gold, name in names.items() if (score := comparison.score(system, [gold]))]
         for system in systems
     }
     by_language = grouped((point for points in found.values() for point in points), lambda point: point[0])
     traces = [stems([(name, min(points)[1], max(points)[1]) for name, points in by_language.items()])]
-    traces += [dots(system.name, found[system], colour) for system, colour in colours(systems).items()]
+    traces += [dots(system.name, found[system], colour) for system, colour in colours(comparison.systems).items()]
     paper = [
         (name, figures[0])
         for gold, name in names.items()
@@ -47,9 +48,9 @@ def scores(comparison: Comparison, systems: Sequence[System]) -> Chart:
     return Chart("Accuracy by language", "", traces, x, axis("UAS"), wide=True, layout={"hovermode": "x unified"})
 
 
-def gains(comparison: Comparison, systems: Sequence[System]) -> list[Chart]:
-    names, traces = comparison.golds(systems), []
-    for system, colour in colours(systems).items():
+def gains(comparison: Comparison) -> list[Chart]:
+    names, traces = comparison.golds(), []
+    for system, colour in colours(comparison.systems).items():
         found = {name: gain for gold, name in names.items() if (gain := comparison.gain(system, [gold]))}
         errors = {
             "array": [gain.interval[1] - gain.points if gain.interval else 0 for gain in found.values()],
@@ -66,12 +67,12 @@ def gains(comparison: Comparison, systems: Sequence[System]) -> list[Chart]:
     return [Chart("Gain over the baseline", "With 95% intervals.", traces, x, axis("UAS"), True, layout)] * bool(traces)
 
 
-def similarity(comparison: Comparison, systems: Sequence[System]) -> list[Chart]:
+def similarity(comparison: Comparison) -> list[Chart]:
     """M comes from the runs that reorder, since the baseline has no language model."""
-    names = comparison.golds(systems)
+    names = comparison.golds()
     unordered: dict[str, tuple[float, float]] = {}
     traces = []
-    for system, colour in colours(systems).items():
+    for system, colour in colours(comparison.systems).items():
         moved = {}
         for gold, name in names.items():
             before, after = (comparison.metric(system, [gold], f"similarity/{when}") for when in ("before", "after"))

@@ -1,11 +1,12 @@
 """Systems against test sets: means over seeds and languages, and gains over the baseline."""
 
+import copy
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Gold(NamedTuple):
     unlike_paper: bool
 
     @classmethod
-    def of(cls, record: Record, split: str) -> "Gold":
+    def of(cls, record: Record, split: str) -> Self:
         in_paper = split == "test" and record.target in published.LANGUAGES
         digest = record.gold
         if split != record.split:  # that digest is of the test set, so add what else decides the dev set
@@ -61,6 +62,13 @@ class Comparison:
                 self.repeats += [run for same in seeds.values() for run in same[1:]]
         self._baselines = {system: self._nearest_baseline(system) for system in self.systems}
 
+    def only(self, systems: Sequence[System], golds: Collection[Gold]) -> Self:
+        """A part of the comparison, in which each system keeps its name and its baseline."""
+        part = copy.copy(self)
+        part.systems = list(systems)
+        part._runs = {key: runs for key, runs in self._runs.items() if key[1] in golds}
+        return part
+
     def runs(self, system: System | None, gold: Gold) -> list[Record]:
         """One a seed."""
         return self._runs.get((system, gold), []) if system else []
@@ -68,9 +76,9 @@ class Comparison:
     def baseline(self, system: System) -> System | None:
         return self._baselines[system]
 
-    def golds(self, systems: Sequence[System]) -> dict[Gold, str]:
-        """The test sets of these systems with their names, in the paper's order, the most used first."""
-        uses = Counter(gold for system, gold in self._runs if system in systems)
+    def golds(self, *systems: System) -> dict[Gold, str]:
+        """The test sets of these systems, or of all, with their names. They come in the paper's order."""
+        uses = Counter(gold for system, gold in self._runs if system in (systems or self.systems))
         ranks = {language: rank for rank, language in enumerate(published.LANGUAGES)}
         ordered = sorted(uses, key=lambda gold: (ranks.get(gold.language, len(ranks)), gold.language, -uses[gold]))
         namesakes = Counter((gold.language, gold.split) for gold in ordered)
@@ -83,9 +91,9 @@ class Comparison:
             for gold in ordered
         }
 
-    def means(self, systems: Sequence[System]) -> dict[str, list[Gold]]:
+    def means(self) -> dict[str, list[Gold]]:
         """The sets of languages worth a mean, by name. A language counts once, and dev never beside test."""
-        golds = list(self.golds(systems))
+        golds = list(self.golds())
         golds = [gold for gold in golds if gold.split == "test"] or golds
         chosen = {language: same[0] for language, same in grouped(golds, lambda gold: gold.language).items()}
         if not set(published.HELD_OUT) <= set(chosen):
@@ -146,13 +154,13 @@ class Comparison:
 
     def _nearest_baseline(self, system: System) -> System | None:
         """Of the baselines with the same source, parser and features, the one whose other settings differ least."""
-        golds = self.golds([system]).keys()
+        golds = self.golds(system).keys()
         candidates = [
             other
             for other in self.systems
             if other.method == BASELINE != system.method
             and other.setup == system.setup
-            and golds & self.golds([other]).keys()
+            and golds & self.golds(other).keys()
         ]
         return min(
             candidates, key=lambda one: len(differing([system.settings, one.settings], shared=True)), default=None

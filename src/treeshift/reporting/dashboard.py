@@ -11,12 +11,12 @@ from markupsafe import Markup
 
 from treeshift.files import write_text
 from treeshift.reporting import charts, run_charts, sections, sweep, tables
-from treeshift.reporting.blocks import BLUE, Block, Cell, Column, Table
+from treeshift.reporting.blocks import Block, Cell, Column, Table
 from treeshift.reporting.comparison import Comparison, Gold
 from treeshift.reporting.record import Record
 from treeshift.reporting.systems import BASELINE, System, grouped, systems_of
 
-_MOST_CARDS = 8
+_MOST_NAMED = 6
 _MOST_SETTINGS_AMONG_RESULTS = 4
 
 
@@ -28,7 +28,7 @@ class Card:
     value: str
     note: str = ""
     gain: Cell = field(default_factory=Cell)
-    colour: str = BLUE
+    colour: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,19 +52,22 @@ def write_report(records: Sequence[Record], path: Path) -> None:
     sweeps = sweep.sweeps(Comparison(records, "dev"))
     systems = _outside_sweeps(comparison, sweeps)
     setups = grouped(systems, lambda system: system.setup)
-    overview = [tables.systems(comparison, systems), tables.seeds(comparison)] if len(records) > 1 else []
+    results = [_results(name, part) for members in setups.values() for name, part in _parts(comparison, members)]
     page = [
-        Section("Results", ("Setup",), [_results(comparison, members) for members in setups.values()]),
-        Section("Systems", (), [View((), [table for table in overview if len(table.rows) > 1])]),
+        Section("Results", ("Setup", "Languages"), results),
+        Section(
+            "Systems",
+            ("Languages",),
+            [_systems(*part) for part in _parts(comparison, systems) if len(part[1].systems) > 1],
+        ),
         Section("Sweep", ("System",), [_sweep(one) for one in sweeps]),
         Section("Analysis", ("System", "Language"), [*_analyses(comparison, len(setups) > 1), *_unscored(records)]),
         Section("Settings", (), [View((), _settings(comparison, records))]),
     ]
     languages = list(dict.fromkeys(record.target for record in records))
     sources = dict.fromkeys(str(record.settings.get("source.name")) for record in records)
-    targets = ", ".join(languages) if len(languages) <= 5 else f"{len(languages)} languages"
     html = _template().render(
-        title=f"{', '.join(sources)} → {targets}",
+        title=f"{', '.join(sources)} → {_listed(languages)}",
         subtitle=systems[0].title if len(systems) == len(records) == 1 else f"{len(records)} runs",
         sections=[section for section in page if any(view.blocks for view in section.views)],
         caveats=_caveats(comparison, records),
@@ -83,21 +86,44 @@ def _outside_sweeps(comparison: Comparison, sweeps: Sequence[sweep.Sweep]) -> li
     return [system for system in comparison.systems if not hidden.issuperset(map(id, system.records))]
 
 
-def _results(comparison: Comparison, systems: Sequence[System]) -> View:
-    names = comparison.golds(systems)
-    blocks: list[Block] = [tables.languages(comparison, systems)]
+def _parts(comparison: Comparison, systems: Sequence[System]) -> list[tuple[str, Comparison]]:
+    """For each set of languages that a system was run on, all systems that cover it: so no table has gaps."""
+    covered = {system: frozenset(comparison.golds(system)) for system in systems}
+    parts = [
+        comparison.only([system for system in systems if golds <= covered[system]], golds)
+        for golds in dict.fromkeys(covered.values())
+    ]
+    parts.sort(key=lambda part: (len(part.systems) == 1, -len(part.golds())))
+    names = comparison.golds()
+    titles = [_listed([names[gold] for gold in part.golds()]) for part in parts]
+    return [
+        (title + f" ({place + 1})" * (titles.count(title) > 1), part)
+        for place, (title, part) in enumerate(zip(titles, parts, strict=True))
+    ]
+
+
+def _listed(languages: Sequence[str]) -> str:
+    return ", ".join(languages) if len(languages) <= _MOST_NAMED else f"{len(languages)} languages"
+
+
+def _systems(languages: str, comparison: Comparison) -> View:
+    return View((languages,), [table for table in (tables.systems(comparison), tables.seeds(comparison)) if table.rows])
+
+
+def _results(languages: str, comparison: Comparison) -> View:
+    names, systems = comparison.golds(), comparison.systems
+    blocks: list[Block] = [tables.languages(comparison)]
     if len(names) > 1:
-        blocks = [charts.scores(comparison, systems), *charts.gains(comparison, systems), *blocks]
-        blocks += charts.similarity(comparison, systems)
-    spans = comparison.means(systems) or {name: [gold] for gold, name in names.items()}
+        blocks = [charts.scores(comparison), *charts.gains(comparison), *blocks, *charts.similarity(comparison)]
+    spans = comparison.means() or {name: [gold] for gold, name in names.items()}
     span, golds = max(spans.items(), key=lambda item: len(item[1]))
     cards = [
-        Card(system.name, f"{score.uas:.1f}", f"UAS · {score.las:.1f} LAS · {span}", gain, colour)
+        Card(system.name, f"{score.uas:.1f}", f"UAS, with {score.las:.1f} LAS. {span}", gain, colour)
         for system, colour in charts.colours(systems).items()
         if (score := comparison.score(system, golds))
         for gain in [tables.gain_cell(comparison.gain(system, golds))]
     ]
-    return View((systems[0].setup,), blocks, cards[:_MOST_CARDS])
+    return View((systems[0].setup, languages), blocks, cards if len(systems) * len(names) > 1 else [])
 
 
 def _sweep(one: sweep.Sweep) -> View:
@@ -106,7 +132,7 @@ def _sweep(one: sweep.Sweep) -> View:
 
 def _analyses(comparison: Comparison, name_setups: bool) -> Iterator[View]:
     """Baselines come last, since each is also drawn beside its systems."""
-    names = comparison.golds(comparison.systems)
+    names = comparison.golds()
     for system in sorted(comparison.systems, key=lambda system: system.method == BASELINE):
         for gold in _farthest_first(comparison, system):
             baseline, runs = comparison.baseline(system), comparison.runs(system, gold)
@@ -118,7 +144,7 @@ def _analyses(comparison: Comparison, name_setups: bool) -> Iterator[View]:
 def _farthest_first(comparison: Comparison, system: System) -> list[Gold]:
     """A section opens on its first view, and reordering has the most to show where it changes M the most."""
     return sorted(
-        comparison.golds([system]), key=lambda gold: comparison.metric(system, [gold], "similarity/before") or 0
+        comparison.golds(system), key=lambda gold: comparison.metric(system, [gold], "similarity/before") or 0
     )
 
 

@@ -13,7 +13,7 @@ from treeshift.treebank.sentence import Sentence
 Drawable = Tree | Sentence
 
 _ARC = "#5b6577"
-_LEVEL, _WORDS, _LINKS, _MARGIN = 19, 38, 44, 84  # pixels
+_LEVEL, _WORDS, _LINKS, _MARGIN = 19, 38, 44, 72  # pixels
 
 
 def draw_tree(tree: Drawable, name: str = "") -> Markup:
@@ -73,7 +73,7 @@ class _Canvas:
         self.right = max(self.right, self.centres[-1])
 
     def name(self, name: str, y: int) -> None:
-        self.text(name, _MARGIN // 2 - 6, y, GREY, 12)
+        self.text(name, _MARGIN // 2 - 4, y, GREY, 12)
 
     def arcs(
         self,
@@ -91,9 +91,9 @@ class _Canvas:
                 continue
             end, height = self.centres[word], y + way * (levels[word] * _LEVEL + 2)
             start = self.centres[head - 1] + 7 * _side(tree, word) if head else end
-            bend = 7 * _side(tree, word)
-            shoulder = height - way * 7
-            arch = f"M{start} {y}V{shoulder}Q{start} {height} {start + bend} {height}H{end - bend}Q{end} {height} {end} {shoulder}"
+            bend, shoulder = 7 * _side(tree, word), height - way * 7
+            rise = f"M{start} {y}V{shoulder}Q{start} {height} {start + bend} {height}"
+            arch = f"{rise}H{end - bend}Q{end} {height} {end} {shoulder}"
             tip = f"V{y}m-3 {way * 5}l3 {-way * 5}l3 {way * 5}"
             self.path((arch if head else f"M{end} {height}") + tip, accent if word in arcs else _ARC)
             self.text(relation, (start + end) // 2, height + 3, accent if word in labels else _ARC, 10, halo=True)

@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from treeshift.treebank.forest import UNKNOWN, Forest, Ints, offsets_of
+from treeshift.treebank.forest import UNKNOWN, Forest, offsets_of
 from treeshift.treebank.sentence import BLANK, Sentence
 
 _COUNT = 3
-_READABLE = (7, 12)  # words
+_READABLE = (7, 9)  # words
 _LONGEST = 40
 
 
@@ -44,7 +44,7 @@ def reorderings(source: Sequence[Sentence], reshaped: Forest) -> list[Reordering
     owners = np.searchsorted(offsets, reshaped.origins[reshaped.offsets[:-1]], "right") - 1
     owners, first_copies = np.unique(owners, return_index=True)
     examples = []
-    for index in _spread(np.diff(offsets)[owners]):
+    for index in _spread([source[owner] for owner in owners]):
         before, copy = source[owners[index]], reshaped.select(first_copies[[index]])
         order = tuple((copy.origins - offsets[owners[index]]).tolist())
         after = Tree(
@@ -58,12 +58,12 @@ def reorderings(source: Sequence[Sentence], reshaped: Forest) -> list[Reordering
 
 
 def parses(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> list[Parse]:
-    chosen = _spread(np.array([len(sentence) for sentence in gold]))
-    return [Parse(Tree.of(gold[index]), Tree.of(predicted[index])) for index in chosen]
+    return [Parse(Tree.of(gold[index]), Tree.of(predicted[index])) for index in _spread(gold)]
 
 
-def _spread(lengths: Ints) -> list[int]:
-    """Sentences of a readable length from all over the file. How well a system does on them plays no part."""
-    misfit = np.abs(lengths - np.clip(lengths, *_READABLE))
+def _spread(sentences: Sequence[Sentence]) -> list[int]:
+    """Short sentences with an object, from all over the file. How well a system does on them plays no part."""
+    lengths = np.array([len(sentence) for sentence in sentences])
+    misfit = np.abs(lengths - np.clip(lengths, *_READABLE)) + ["obj" not in one.deprels for one in sentences]
     fitting = np.flatnonzero((misfit <= np.sort(misfit)[:_COUNT].max(initial=0)) & (lengths <= _LONGEST))
     return [int(part[len(part) // 2]) for part in np.array_split(fitting, _COUNT) if len(part)]

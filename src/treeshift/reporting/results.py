@@ -1,5 +1,6 @@
 """Tables by name, and Markdown files that keep them fresh between marker comments."""
 
+import logging
 import re
 import shlex
 from collections.abc import Callable, Collection, Sequence
@@ -27,6 +28,8 @@ _OF_SWEEPS = {"sweep": sweep.table, "effects": sweep.effects}
 _START = re.compile(r"<!--\s*table:(.*)-->\s*")
 _END = "<!-- /table -->"
 
+logger = logging.getLogger(__name__)
+
 
 def table(
     records: Sequence[Record], name: str = "languages", split: str | None = None, hide: Collection[str] = ()
@@ -34,10 +37,10 @@ def table(
     _check("table", [name], [*_OF_ANY_SPLIT, *_OF_SWEEPS])
     _check("split", [split or "test"], ["test", "dev"])
     _check("kind of column", hide, ["gain", "paper"])
-    if name in _OF_SWEEPS:
-        found = _OF_SWEEPS[name](sweep.sweeps(Comparison(records, "dev")))
-    else:
-        found = _OF_ANY_SPLIT[name](Comparison(records, split))
+    comparison = Comparison(records, "dev" if name in _OF_SWEEPS else split)
+    found = _OF_SWEEPS[name](sweep.sweeps(comparison)) if name in _OF_SWEEPS else _OF_ANY_SPLIT[name](comparison)
+    for repeat in comparison.repeats:
+        logger.warning("%s: left out of means, since an earlier run has its system, test set and seed", repeat.folder)
     if not found.rows:
         raise InputError(f"these runs give the table '{name}' no rows")
     return found.without(hide)

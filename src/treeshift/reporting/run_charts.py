@@ -77,9 +77,9 @@ def accuracy(systems: Mapping[str, Runs]) -> list[Chart]:
         by_distance.append(dots(name, [point for point in points if point[0] == ROOT], colour, showlegend=False))
     percent = axis("UAS", range=[0, 100])
     distances = categories(list(last.distances), "Words between head and dependent")
-    order = "The most frequent gold relations" + ", by rising δ." * bool(last.delta("before"))
+    order = f"The most frequent gold relations{', by rising δ' * bool(last.delta('before'))}."
     return [
-        Chart("Accuracy by relation", order.removesuffix(".") + ".", by_relation, categories(relations), percent),
+        Chart("Accuracy by relation", order, by_relation, categories(relations), percent),
         Chart("Accuracy by arc distance", "By the gold arc, with roots apart.", by_distance, distances, percent),
     ]
 
@@ -101,7 +101,7 @@ def curves(run: Record) -> list[Chart]:
             )
             for key in keys
         ]
-        title, note = _CURVES.get(name, (f"Training: {name}", "Dev scores are on source trees." * (main != keys)))
+        title, note = _CURVES.get(name, (f"Training: {name}", "Dev scores, if any, are on source trees."))
         second = {"yaxis2": axis(_SECOND_AXIS, overlaying="y", side="right", showgrid=False, tickmode="auto")}
         steps = axis(x, zeroline=False, **({"dtick": 1} if points[-1][x] - points[0][x] <= 12 else {}))
         charts.append(Chart(title, note, traces, steps, axis(", ".join(main)), layout=second if main != keys else {}))
@@ -115,10 +115,10 @@ def examples(run: Record) -> list[Drawings]:
     ]
     parses = [draw_parse(one.gold, one.predicted) for one in run.parses]
     blocks = [
-        Drawings("Source trees, reordered", "Chosen by length alone. Arcs that changed side are blue.", reorderings),
+        Drawings("Source trees, reordered", "Arcs that changed side are blue.", reorderings),
         Drawings(
             "Gold against predicted",
-            "Chosen by length alone. A red arc has the wrong head; a red label costs LAS.",
+            "A red arc has the wrong head. A red label alone has the wrong relation.",
             parses,
         ),
     ]

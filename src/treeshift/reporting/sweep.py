@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from statistics import fmean
 
-from treeshift.reporting.blocks import PALETTE, Cell, Chart, Column, Table, axis, dots, line, literal
+from treeshift.reporting.blocks import PALETTE, Cell, Chart, Column, Table, axis, dots, line
 from treeshift.reporting.comparison import Comparison
 from treeshift.reporting.systems import SYMBOLS, System, grouped, spelled
 from treeshift.reporting.tables import number
@@ -39,7 +40,7 @@ def sweeps(comparison: Comparison) -> list[Sweep]:
     families = grouped(searching, lambda one: spelled({k: v for k, v in one.settings.items() if k not in KEYS}))
     found = []
     for family in families.values():
-        names = comparison.golds(family)
+        names = comparison.golds(*family)
         golds = [gold for gold in names if all(comparison.runs(system, gold) for system in family)]
         trials = [
             Trial(
@@ -79,29 +80,34 @@ def effects(found: Sequence[Sweep]) -> Table:
 
 
 def accuracy_against_cost(sweep: Sweep) -> Chart:
-    timed = [trial for trial in sweep.trials if trial.measures[-1]]
-    populations, _, rates = (sorted({trial.setting[place] for trial in sweep.trials}) for place in range(len(KEYS)))
-    frontier: list[tuple[float, float]] = []
-    for cost, uas in sorted((trial.measures[-1] or 0, trial.measures[0] or 0) for trial in timed):
-        if not frontier or uas > frontier[-1][1]:
-            frontier.append((cost, uas))
-    style = {"color": "#cfd5df", "shape": "hv"}
-    traces = [line("Best for the cost", frontier, "", mode="lines", line=style, hoverinfo="skip")]
-    for (population, rate), trials in grouped(timed, lambda trial: (trial.setting[0], trial.setting[2])).items():
-        traces.append(
-            dots(
-                f"Np={population:g} α={rate:g}",
-                [(trial.measures[-1], trial.measures[0]) for trial in trials],
-                PALETTE[populations.index(population) % len(PALETTE)],
-                _SYMBOLS[rates.index(rate) % len(_SYMBOLS)],
-                mode="markers+text",
-                text=[literal(f"Ng={trial.setting[1]:g}") for trial in trials],
-                textposition="top center",
-                textfont={"size": 10},
-            )
-        )
-    x = axis("Seconds of search", type="log")
-    return Chart("Accuracy against cost", sweep.note, traces, x, axis("Dev UAS"), wide=True)
+    """Colour shows the population, size the generations, and shape the mutation rate."""
+    points = {trial.setting: (cost, trial.measures[0] or 0) for trial in sweep.trials if (cost := trial.measures[-1])}
+    populations, generations, rates = (sorted({setting[place] for setting in points}) for place in range(len(KEYS)))
+    names = {setting: "Np={:g} Ng={:g} α={:g}".format(*setting) for setting in points}
+    frontier: dict[str, tuple[float, float]] = {}
+    for setting, (cost, uas) in sorted(points.items(), key=lambda item: (item[1][0], -item[1][1])):
+        if all(uas > cheaper for _, cheaper in frontier.values()):
+            frontier[names[setting]] = (cost, uas)
+    steps = {
+        "line": {"color": "#cfd5df", "shape": "hv"},
+        "mode": "lines+text",
+        "hoverinfo": "skip",
+        "cliponaxis": False,
+    }
+    labels = {"text": [f"{name}<br> " for name in frontier], "textposition": "top center", "textfont": {"size": 10}}
+    traces = [line("Best for the cost", list(frontier.values()), "", **steps, **labels)]
+    for population, colour in zip(populations, cycle(PALETTE)):
+        own = [setting for setting in points if setting[0] == population]
+        trace = dots(f"Np={population:g}", [points[one] for one in own], colour, text=[names[one] for one in own])
+        trace["marker"] |= {
+            "size": [8 + 9 * generations.index(one[1]) / max(len(generations) - 1, 1) for one in own],
+            "symbol": [_SYMBOLS[rates.index(one[2]) % len(_SYMBOLS)] for one in own],
+            "opacity": 0.85,
+        }
+        traces.append(trace)
+    shapes = ", ".join(f"{symbol.removesuffix('-up')} {rate:g}" for symbol, rate in zip(_SYMBOLS, rates, strict=False))
+    note = f"{sweep.note} Larger marks have more generations. α is the shape: {shapes}."
+    return Chart("Accuracy against cost", note, traces, axis("Seconds of search", type="log"), axis("Dev UAS"), True)
 
 
 def _table(title: str, columns: list[str], rows: list[tuple[Sweep, list[Cell]]], found: Sequence[Sweep]) -> Table:

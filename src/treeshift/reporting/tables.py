@@ -9,12 +9,13 @@ from treeshift.reporting.comparison import Comparison, Gain, Gold, Score
 from treeshift.reporting.systems import System, differing, grouped, parser_title, spelled
 
 _MOST_LANGUAGE_COLUMNS = 8
+_HALF_UP = 1e-9  # so that the paper's 66.55 is its 66.6
 _NAMING = ("label", "method.name", "source.name", "encoder.name", "decoder.name", "features.name", "features.model")
 
 
-def languages(comparison: Comparison, systems: Sequence[System] | None = None) -> Table:
+def languages(comparison: Comparison) -> Table:
     """A row a language, as in the paper's Table 1."""
-    systems = systems or comparison.systems
+    systems = comparison.systems
     several = len({system.setup for system in systems}) > 1
     parsers = dict.fromkeys(system.parser for system in systems if system.has_paper_source)
     columns = [Column("Language")]
@@ -40,15 +41,15 @@ def languages(comparison: Comparison, systems: Sequence[System] | None = None) -
             ]
         return cells
 
-    rows = [row(name, [gold]) for gold, name in comparison.golds(systems).items()]
-    footer = [row(name, golds) for name, golds in comparison.means(systems).items()]
-    return _noted(Table("By language", columns, rows, footer), comparison.golds(systems))
+    rows = [row(name, [gold]) for gold, name in comparison.golds().items()]
+    footer = [row(name, golds) for name, golds in comparison.means().items()]
+    return _noted(Table("By language", columns, rows, footer), comparison.golds())
 
 
-def systems(comparison: Comparison, systems: Sequence[System] | None = None) -> Table:
+def systems(comparison: Comparison) -> Table:
     """A row a system, as in the paper's Table 2. A few languages get a column each."""
-    systems = systems or comparison.systems
-    names, means = comparison.golds(systems), comparison.means(systems)
+    systems = comparison.systems
+    names, means = comparison.golds(), comparison.means()
     shown = {name: [gold] for gold, name in names.items() if len(names) <= _MOST_LANGUAGE_COLUMNS}
     summed = means or shown
     columns = [Column("Setup"), Column("System"), *map(Column, shown if means else [])]
@@ -66,14 +67,14 @@ def systems(comparison: Comparison, systems: Sequence[System] | None = None) -> 
             cells += [_score(score), gain_cell(comparison.gain(system, golds)), paper]
         return [*cells, _figures(_counterpart(system, published.HELD_OUT))][: len(columns)]
 
-    return _noted(Table("By system", columns, [row(system) for system in systems]), comparison.golds(systems))
+    return _noted(Table("By system", columns, [row(system) for system in systems]), comparison.golds())
 
 
 def seeds(comparison: Comparison) -> Table:
     """UAS for each seed, wherever there are several."""
     entries = []
     for system in comparison.systems:
-        names = comparison.golds([system])
+        names = comparison.golds(system)
         repeated = {name: [gold] for gold, name in names.items() if len(comparison.runs(system, gold)) > 1}
         golds = [gold for (gold,) in repeated.values()]
         if len(golds) == len({gold.language for gold in golds}) > 1 == len({gold.split for gold in golds}):
@@ -82,8 +83,7 @@ def seeds(comparison: Comparison) -> Table:
     every = sorted({seed for *_, by_seed in entries for seed in by_seed})
     columns = ["System", "Language", *(f"Seed {seed}" for seed in every), "Mean", "Standard deviation"]
     rows = [
-        [Cell(system.title), Cell(name), *(number(by_seed.get(seed)) for seed in every)]
-        + [number(score.uas), number(score.spread, 2)]
+        [Cell(system.title), Cell(name), *map(number, [*map(by_seed.get, every), score.uas]), number(score.spread, 2)]
         for system, name, golds, by_seed in entries
         if (score := comparison.score(system, golds))
     ]
@@ -91,9 +91,9 @@ def seeds(comparison: Comparison) -> Table:
     return _noted(table, [gold for _, _, golds, _ in entries for gold in golds])
 
 
-def settings(comparison: Comparison, systems: Sequence[System] | None = None) -> Table:
+def settings(comparison: Comparison) -> Table:
     """What the names stand for."""
-    systems = systems or comparison.systems
+    systems = comparison.systems
     keys = [key for key in differing([system.settings for system in systems], shared=True) if key not in _NAMING]
     keys = [key for key in keys if not key.startswith("source.")]
     rows = []
@@ -112,7 +112,7 @@ def runs(comparison: Comparison) -> Table:
     metrics = sorted({key for _, run in found for key in run.metrics if not key.startswith("seconds/")})
     families = grouped(comparison.systems, lambda system: system.setup).values()
     varying = (key for family in families for key in differing([one.settings for one in family], shared=True))
-    keys = list(dict.fromkeys(["target.name", "seed", *_NAMING, "ga.top_k", *varying]))
+    keys = list(dict.fromkeys(["target.name", "seed", *_NAMING, "size.name", "ga.top_k", *varying]))
     rows = [
         [Cell(system.setup), Cell(system.name), Cell(run.gold)]
         + [value_cell(run.settings.get(key)) for key in keys]
@@ -134,7 +134,9 @@ def value_cell(value: object) -> Cell:
 
 
 def _figures(scores: Sequence[float]) -> Cell:
-    return Cell(" / ".join(f"{score:.1f}" for score in scores), dict(zip(("UAS", "LAS"), scores, strict=False)))
+    return Cell(
+        " / ".join(f"{score + _HALF_UP:.1f}" for score in scores), dict(zip(("UAS", "LAS"), scores, strict=False))
+    )
 
 
 def _score(score: Score | None) -> Cell:

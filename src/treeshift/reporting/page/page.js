@@ -12,7 +12,7 @@ function setUp(section) {
     menus.forEach((menu, place) => {
       const options = [...new Set(left.map((template) => choices.get(template)[place]))];
       const chosen = options.includes(menu.value) ? menu.value : options[0];
-      if (place > 0) options.sort();
+      if (place > 0 && options.length > 10) options.sort();
       menu.replaceChildren(...options.map((option) => new Option(option, option, false, option === chosen)));
       menu.disabled = options.length === 1;
       left = left.filter((template) => choices.get(template)[place] === chosen);

@@ -7,7 +7,7 @@ from treeshift.reporting.blocks import BLUE, GREY, ORANGE, Chart, axis, categori
 
 
 def blocks(classes: Sequence[dict[str, Any]]) -> list[Chart]:
-    """Each class of dependent has a `name`, a `count`, its `source` and `found` chances, and whether it was `stated`."""
+    """Each class has a `name`, a `count`, its `source` and `found` chances, and whether it was `stated`."""
     classes = sorted(classes, key=lambda one: -one["count"])
     groups = {
         ("Source", "source", GREY, "circle"): classes,
