@@ -7,26 +7,24 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from conllu.exceptions import ParseException
-from conllu.parser import parse_id_value
 from xopen import xopen
 
 from treeshift.errors import InputError
-from treeshift.treebank.sentence import BLANK, MAX_WORDS, NO_HEAD, UPOS, Extra, Sentence, comment_pair, error_at
+from treeshift.treebank.rows import MAX_LINES, NOT_TABS, TOO_LONG, is_comment, sentence_of
+from treeshift.treebank.sentence import MAX_WORDS, UPOS, Sentence, error_at
+from treeshift.treebank.spreadsheets import tidied
 from treeshift.treebank.validation import check_tree
 
 STANDARD_INPUT = "-"
 
-_COLUMNS = 10
-_MAX_LINES = 3 * MAX_WORDS  # room for comments, ranges and empty nodes
-_TOO_LONG = f"the sentence has more than {MAX_WORDS} words, which is the limit. Is a sentence break missing?"
-_SPACES_FOR_TABS = "the columns are separated by spaces, but must be separated by tabs"
-_IDS = tuple(map(str, range(1, _MAX_LINES + 1)))
-_HEADS = {BLANK: NO_HEAD} | {str(head): head for head in range(MAX_WORDS + 1)}
-_TAGS = {spelling: tag for tag in UPOS for spelling in (tag.lower(), tag.title())}
 _NOT_UTF8 = re.compile("[\0\udc80-\udcff]")
-_TAGGED_HASH = re.compile(r"#\S*\t\S+")
-_SPACED_ROW = re.compile(rf"1(-\d+)?( +\S+){{5,}} +(\d+|_)( +\S+){{3}}|\S+ +(?i:{'|'.join(UPOS)})")
+_TAG = f"(?i:{'|'.join(UPOS)})"
+# Rows with another separator than tabs, which would otherwise pass for tokenised text.
+_ROWS_SEPARATED_BY = {
+    "spaces": re.compile(rf"\d[\d.-]*( +\S+){{5,}} +(\d+|_)( +\S+){{3}}|\S+ +{_TAG}"),
+    "commas": re.compile(rf'"?\d[\d.-]*"?(,[^,]*){{9,}}|\S+,"?{_TAG}"?'),
+    "semicolons": re.compile(rf'"?\d[\d.-]*"?(;[^;]*){{9,}}|\S+;"?{_TAG}"?'),
+}
 
 Lines = Iterable[tuple[int, str]]
 
@@ -48,23 +46,15 @@ def read_trees(path: str | Path) -> list[Sentence]:
 
 def stream(path: str | Path, *, keep_empty: bool = False) -> Iterator[Sentence]:
     """One sentence at a time. With `keep_empty`, an empty line of tokenised text is a sentence of no words."""
-    name = "<stdin>" if path == STANDARD_INPUT else str(path)
-    lines = numbered_lines(path)
-    opening = []
-    for number, line in lines:
-        opening.append((number, line))
-        if line.strip() and not _is_comment(line):
-            break
-    else:
-        opening.append((len(opening) + 1, "\t"))
-    number, first_row = opening[-1]
-    lines = itertools.chain(opening, lines)
-    if "\t" in first_row:
-        yield from (_sentence(name, start, block) for start, block in _blocks(name, lines))
-    elif _SPACED_ROW.fullmatch(first_row.strip()):
-        raise error_at(name, number, None, _SPACES_FOR_TABS)
-    else:
-        yield from (_tokenised(name, number, line) for number, line in lines if keep_empty or line.strip())
+    name = _name(path)
+    rows, lines = _first_rows(numbered_lines(path))
+    if not rows or any("\t" in row for _, row in rows):
+        yield from (sentence_of(name, start, block) for start, block in _blocks(lines))
+        return
+    for separator, pattern in _ROWS_SEPARATED_BY.items():
+        if all(pattern.fullmatch(row) for _, row in rows):
+            raise error_at(name, rows[0][0], None, NOT_TABS.format(separator))
+    yield from (_tokenised(name, number, line) for number, line in lines if keep_empty or line.strip())
 
 
 def numbered_lines(path: str | Path) -> Iterator[tuple[int, str]]:
@@ -73,101 +63,55 @@ def numbered_lines(path: str | Path) -> Iterator[tuple[int, str]]:
     try:
         with xopen(source, "rt", encoding="utf-8", errors="surrogateescape", threads=0) as file:
             for number, line in enumerate(file, 1):
-                if ("\0" in line or not line.isascii()) and _NOT_UTF8.search(line):
-                    raise error_at(str(path), number, None, "the text is not UTF-8. Save the file as UTF-8")
-                yield number, line.lstrip("\ufeff").rstrip("\n")
+                if "\0" in line or not line.isascii():
+                    if _NOT_UTF8.search(line):
+                        raise error_at(_name(path), number, None, "the text is not UTF-8. Save the file as UTF-8 text")
+                    line = line.lstrip("\ufeff")
+                yield number, line.rstrip("\n")
+    except InputError:
+        raise
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from error
-    except EOFError as error:
-        raise InputError(f"{path}: the compressed file is cut short") from error
+        raise InputError(f"{_name(path)}: {error.strerror or error}") from error
+    except Exception as error:  # each decompressor has an error class of its own
+        raise InputError(f"{_name(path)}: the compressed file is damaged or cut short ({error})") from error
 
 
-def _is_comment(line: str) -> bool:
-    return line[0] == "#" and not _TAGGED_HASH.fullmatch(line.rstrip())
+def _name(path: str | Path) -> str:
+    return "<stdin>" if path == STANDARD_INPUT else str(path)
 
 
-def _blocks(name: str, lines: Lines) -> Iterator[tuple[int, list[str]]]:
+def _first_rows(lines: Lines) -> tuple[list[tuple[int, str]], Lines]:
+    """The two rows that tell a file's format, and all its lines again. One row alone may be a title."""
+    lines, opening, rows = iter(lines), [], []
+    for number, line in lines:
+        opening.append((number, line))
+        row = line.strip()
+        if row and not is_comment(row) and not (row.startswith('"#') and "\t" not in row):
+            rows.append((number, row))
+            if len(rows) == 2:
+                break
+    return rows, itertools.chain(opening, lines)
+
+
+def _blocks(lines: Lines) -> Iterator[tuple[int, list[str]]]:
+    """Runs of lines between blank ones. A run that is too long for a sentence ends early, to be refused."""
     block: list[str] = []
-    start = 0
+    start, separator = 0, ""
     for number, line in itertools.chain(lines, [(0, "")]):
-        if line and not line.isspace():
+        if line and not line.isspace() and len(block) <= MAX_LINES:
             if not block:
                 start = number
             block.append(line)
-            if len(block) > _MAX_LINES:
-                raise error_at(name, start, _sent_id(block), _TOO_LONG)
-        elif block:
-            yield start, block
-            block = []
-
-
-def _sent_id(block: list[str]) -> str | None:
-    return next((value for key, value in map(comment_pair, block) if key == "sent_id"), None)
+            continue
+        if block:
+            yield start, tidied(block, padded="\t" in separator + line)
+        block, separator = [], line
 
 
 def _tokenised(name: str, number: int, line: str) -> Sentence:
+    if "\t" in line.strip():
+        raise error_at(name, number, None, "a tab in tokenised text. Columns need tabs from the file's first row on")
     forms = line.split()
     if len(forms) > MAX_WORDS:
-        raise error_at(name, number, None, _TOO_LONG)
+        raise error_at(name, number, None, TOO_LONG)
     return replace(Sentence.of(forms), file=name, line=number, one_line=True)
-
-
-def _sentence(name: str, start: int, block: list[str]) -> Sentence:
-    # Spreadsheets pad every line with tabs to the width of the widest.
-    comments = tuple(line.rstrip("\t") for line in itertools.takewhile(_is_comment, block))
-    rows = [line.strip(" \t").split("\t") for line in block[len(comments) :]]
-
-    def error(row: int, cause: str) -> InputError:
-        return error_at(name, start + len(comments) + row, _sent_id(block), cause)
-
-    if not rows:
-        raise error(-1, "comments with no words under them. Remove them, or the blank line that follows")
-    width = 2 if len(rows[0]) == 2 else _COLUMNS
-    for index, row in enumerate(rows):
-        if len(row) != width or "" in row:
-            raise error(index, _row_fault(row, width))
-    if width == 2:
-        rows = [[number, form, BLANK, tag, *[BLANK] * 6] for number, (form, tag) in zip(_IDS, rows, strict=False)]
-
-    words: list[list[str]] = []
-    extras = []
-    for index, row in enumerate(rows):
-        if row[0] == _IDS[len(words)]:
-            if len(words) == MAX_WORDS:
-                raise error(0, _TOO_LONG)
-            if row[6] not in _HEADS:
-                raise error(index, f"HEAD is '{row[6]}', which is not the id of a word")
-            words.append(row)
-        elif _belongs_between_words(row[0], len(words), len(rows) - index - 1):
-            extras.append(Extra(len(words), tuple(row)))
-        else:
-            hint = ". Is the blank line between two sentences missing?" if row[0] == "1" else ""
-            raise error(index, f"the id is '{row[0]}' where {len(words) + 1} should be{hint}")
-    if not words:
-        raise error(0, "the sentence has no words")
-    _, forms, lemmas, tags, xpos, feats, heads, deprels, deps, misc = zip(*words, strict=True)
-    upos, numbers = tuple(map(_TAGS.get, tags, tags)), tuple(map(_HEADS.__getitem__, heads))
-    return Sentence(
-        forms, lemmas, upos, xpos, feats, numbers, deprels, deps, misc, comments, tuple(extras), name, start
-    )
-
-
-def _row_fault(row: list[str], width: int) -> str:
-    if row[0].startswith("#") and len(row) == 1:
-        return "a comment among the words. Is the blank line between two sentences missing?"
-    if len(row) == width:
-        return f"column {row.index('') + 1} is empty. Write _ where there is no value"
-    if len(row) < width <= len(" ".join(row).split()):
-        return _SPACES_FOR_TABS
-    return f"{len(row)} columns where {width} should be"
-
-
-def _belongs_between_words(identifier: str, words_before: int, rows_after: int) -> bool:
-    try:
-        parsed = parse_id_value(identifier)
-    except ParseException:
-        return False
-    if not isinstance(parsed, tuple):
-        return False
-    first, separator, last = parsed
-    return first == words_before if separator == "." else first == words_before + 1 and last - first < rows_after

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
-from conllu.parser import parse_pair_value
+from conllu.models import TokenList
+from conllu.parser import DEFAULT_FIELDS, parse_pair_value, parse_token_and_metadata
+from conllu.serializer import serialize_field
 
 from treeshift.errors import InputError
 
@@ -52,6 +54,21 @@ class Sentence:
         blanks = (BLANK,) * len(forms)
         tags = blanks if upos is None else tuple(upos)
         return cls(tuple(forms), blanks, tags, blanks, blanks, (NO_HEAD,) * len(forms), blanks, blanks, blanks)
+
+    @staticmethod
+    def from_tokenlist(tokens: TokenList) -> "Sentence":
+        """Checked like a sentence in a file. A column that the tokens lack is blank."""
+        from treeshift.treebank.rows import sentence_of  # which imports this module
+
+        comments = [f"# {key}" if value is None else f"# {key} = {value}" for key, value in tokens.metadata.items()]
+        rows = ["\t".join(serialize_field(token.get(column)) for column in DEFAULT_FIELDS) for token in tokens]
+        return sentence_of("<TokenList>", 1, [*comments, *rows])
+
+    def to_tokenlist(self) -> TokenList:
+        """As `conllu.parse` gives it, but comments without a value are kept."""
+        from treeshift.treebank.writing import serialize  # which imports this module
+
+        return parse_token_and_metadata(serialize(self), metadata_parsers={"__fallback__": lambda *pair: pair})
 
     def __len__(self) -> int:
         return len(self.forms)

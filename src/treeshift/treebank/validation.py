@@ -12,8 +12,8 @@ def check_tree(sentence: Sentence) -> None:
             raise sentence.error(f"'{sentence.forms[word]}' has no HEAD or no DEPREL, but a tree is needed", word)
         if head > len(sentence):
             raise sentence.error(f"HEAD is {head}, but the sentence has {len(sentence)} words", word)
-    if (word := find_cycle(sentence.heads)) is not None:
-        raise sentence.error(f"the heads form a cycle through '{sentence.forms[word]}'", word)
+    if (on_cycle := find_cycle(sentence.heads)) is not None:
+        raise sentence.error(f"the heads form a cycle through '{sentence.forms[on_cycle]}'", on_cycle)
     if sentence.heads.count(0) > 1:
         second = sentence.heads.index(0, sentence.heads.index(0) + 1)
         raise sentence.error(f"'{sentence.forms[second]}' is a second root", second)
