@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from conllu.parser import parse_id_value
 
-from treeshift.treebank.sentence import BLANK, Extra, Sentence, comment_pair
+from treeshift.treebank.sentence import BLANK, NO_HEAD, Extra, Sentence, comment_pair
 
 ORIGINAL_ID = "OriginalId"
 _NO_SPACE = "SpaceAfter=No"
 _ABOUT_NEIGHBOURS = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=", "NewPar=")
+_SAID_ONCE = ("newdoc", "newpar", "parallel_id")
 _COPY_OF = re.compile(r"(?<=CopyOf=)\d+")
 
 
@@ -44,6 +45,7 @@ def permute(sentence: Sentence, order: Sequence[int]) -> Sentence:
         elif (last := _range_end(identifier)) - before == _run_length(new_ids[before + 1 : last + 1]):
             fields = (f"{new_ids[before + 1]}-{new_ids[last]}", *middle, deps, spacing(misc, last))
             extras.append(Extra(new_ids[before + 1] - 1, fields))
+    heads = [sentence.heads[word] for word in order]
     permuted = replace(
         sentence,
         forms=moved(sentence.forms),
@@ -51,7 +53,7 @@ def permute(sentence: Sentence, order: Sequence[int]) -> Sentence:
         upos=moved(sentence.upos),
         xpos=moved(sentence.xpos),
         feats=moved(sentence.feats),
-        heads=tuple([new_ids[sentence.heads[word]] for word in order]),
+        heads=tuple([head if head == NO_HEAD else new_ids[head] for head in heads]),
         deprels=moved(sentence.deprels),
         deps=tuple([_deps(sentence.deps[word], renumber) for word in order]),
         misc=tuple([_with_original_id(spacing(sentence.misc[word], word + 1), word + 1) for word in order]),
@@ -61,8 +63,8 @@ def permute(sentence: Sentence, order: Sequence[int]) -> Sentence:
 
 
 def as_copy(sentence: Sentence, number: int) -> Sentence:
-    """A further order of a sentence has an id of its own, and opens no document or paragraph."""
-    comments = [line for line in sentence.comments if not comment_pair(line)[0].startswith(("newdoc", "newpar"))]
+    """A further order of a sentence has an id of its own, opens no document or paragraph, and is no translation."""
+    comments = [line for line in sentence.comments if not comment_pair(line)[0].startswith(_SAID_ONCE)]
     return with_comment(replace(sentence, comments=tuple(comments)), "sent_id", f"{sentence.sent_id}-order{number}")
 
 
