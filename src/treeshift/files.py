@@ -19,18 +19,21 @@ def atomic(destination: Path) -> Iterator[Path]:
     destination = destination.resolve()
     destination.parent.mkdir(parents=True, exist_ok=True)
     draft = destination.with_name(f".{uuid.uuid4().hex[:8]}{destination.suffix}")
+    former = draft.with_name(f"{draft.name}.old")
     try:
         yield draft
         if draft.is_dir() and destination.is_dir():
-            shutil.rmtree(destination)
+            destination.rename(former)  # a folder cannot be replaced in one step
         draft.replace(destination)
     except OSError as error:
         if error.filename in (None, str(draft)):
             error.filename = str(destination)
         raise
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
+        if former.exists() and not destination.exists():
+            former.rename(destination)
+        for folder in filter(Path.is_dir, (draft, former)):
+            shutil.rmtree(folder)
         draft.unlink(missing_ok=True)
 
 
