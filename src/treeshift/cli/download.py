@@ -15,9 +15,7 @@ _TREEBANK = re.compile(r"(?:UD_)?([A-Z]\w*-\w+)", re.ASCII)
 
 
 def download(
-    names: Annotated[
-        list[str], Argument(metavar="LANGUAGE...", help="Codes such as ja, or treebanks such as Wolof-WTB.")
-    ],
+    names: Annotated[list[str], Argument(metavar="LANGUAGE", help="Codes such as ja, or treebanks such as Wolof-WTB.")],
     release: Annotated[
         str | None, Option(help=f"The UD release. If not given, the one already in the root, else {PAPER_RELEASE}.")
     ] = None,
