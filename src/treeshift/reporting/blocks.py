@@ -58,7 +58,7 @@ class Table:
 
     @property
     def numeric(self) -> list[bool]:
-        return [any(cell.numbers for cell in column) for column in zip(*self.rows, *self.footer, strict=True)]
+        return [any(row[index].numbers for row in [*self.rows, *self.footer]) for index in range(len(self.columns))]
 
     @property
     def wide(self) -> bool:
@@ -71,8 +71,8 @@ class Table:
             for index, column in enumerate(self.columns)
             if not set(column.kind.split()) & set(kinds) and any(row[index].text for row in [*self.rows, *self.footer])
         ]
-        columns, *rows = ([row[index] for index in kept] for row in [self.columns, *self.rows, *self.footer])
-        return replace(self, columns=columns, rows=rows[: len(self.rows)], footer=rows[len(self.rows) :])
+        rows, footer = ([[row[index] for index in kept] for row in part] for part in (self.rows, self.footer))
+        return replace(self, columns=[self.columns[index] for index in kept], rows=rows, footer=footer)
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def similarity(comparison: Comparison) -> list[Chart]:
     """M comes from the runs that reorder, since the baseline has no language model."""
     names = comparison.golds()
     unordered: dict[str, tuple[float, float]] = {}
-    traces = []
+    traces: list[Trace] = []
     for system, colour in colours(comparison.systems).items():
         moved = {}
         for gold, name in names.items():

@@ -96,16 +96,16 @@ class Comparison:
         golds = list(self.golds())
         golds = [gold for gold in golds if gold.split == "test"] or golds
         chosen = {language: same[0] for language, same in grouped(golds, lambda gold: gold.language).items()}
-        if not set(published.HELD_OUT) <= set(chosen):
-            return {f"Mean of {len(chosen)}": list(chosen.values())} if len(chosen) > 1 else {}
-        means = {}
-        if set(published.TUNING) <= set(chosen):
-            means["Mean, 5 tuning"] = [chosen[language] for language in published.TUNING]
-        held_out = means["Mean, 25 held-out"] = [chosen[language] for language in published.HELD_OUT]
-        alike = [gold for gold in held_out if not gold.unlike_paper]
-        if 0 < len(alike) < len(held_out):
-            means[f"Mean, {len(alike)} held-out without †"] = alike
-        return means
+        means = {f"Mean of {len(chosen)}": list(chosen.values())} if len(chosen) > 1 else {}
+        if set(published.HELD_OUT) <= set(chosen):
+            roles = {"Mean, 5 tuning": published.TUNING, "Mean, 25 held-out": published.HELD_OUT}
+            means = {
+                name: [chosen[code] for code in codes] for name, codes in roles.items() if set(codes) <= set(chosen)
+            }
+            alike = [chosen[code] for code in published.HELD_OUT if not chosen[code].unlike_paper]
+            if 0 < len(alike) < len(published.HELD_OUT):
+                means[f"Mean, {len(alike)} held-out as in the paper"] = alike
+        return {name + "†" * any(gold.unlike_paper for gold in golds): golds for name, golds in means.items()}
 
     def metric(self, system: System | None, golds: Sequence[Gold], key: str) -> float | None:
         """The mean over seeds, then over test sets. None unless the system has it on all of them."""

@@ -107,7 +107,9 @@ def accuracy_against_cost(sweep: Sweep) -> Chart:
         traces.append(trace)
     shapes = ", ".join(f"{symbol.removesuffix('-up')} {rate:g}" for symbol, rate in zip(_SYMBOLS, rates, strict=False))
     note = f"{sweep.note} Larger marks have more generations. α is the shape: {shapes}."
-    return Chart("Accuracy against cost", note, traces, axis("Seconds of search", type="log"), axis("Dev UAS"), True)
+    ticks = [digit * 10**power for power in range(-2, 6) for digit in (1, 2, 5)]
+    seconds = axis("Seconds of search", type="log", tickvals=ticks)
+    return Chart("Accuracy against cost", note, traces, seconds, axis("Dev UAS"), wide=True)
 
 
 def _table(title: str, columns: list[str], rows: list[tuple[Sweep, list[Cell]]], found: Sequence[Sweep]) -> Table:

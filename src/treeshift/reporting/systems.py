@@ -31,7 +31,8 @@ _PARTS = {"rnn": "RNN", "selfatt": "SelfAtt", "graph": "Graph", "stack": "Stack"
 _SETUP = ("source.name", "encoder.name", "decoder.name", "features.name", "features.model", "features.fine_tune")
 # Where and how a run was carried out, and what it was scored on.
 _INCIDENTAL = (
-    "seed", "output_dir", "cache_dir", "data.root", "logger", "targets", "target.name", "target.dev", "target.test",
+    "seed", "output_dir", "cache_dir", "data.root", "logger", "targets",
+    "target.name", "target.dev", "target.test", "target.similarity_range", "source.similarity_range",
     "trainer.accelerator", "trainer.devices", "trainer.strategy", "trainer.num_nodes", "trainer.enable_progress_bar",
 )  # fmt: skip
 _UNUSED_BY_BASELINE = ("ga", "lm", "data", "tuning")
@@ -127,8 +128,9 @@ def _setup(settings: Settings, every: Sequence[Settings]) -> str:
     source, encoder, decoder, features, model, fine_tune = (settings.get(key) for key in _SETUP)
     parts = [parser_title(f"{encoder}-{decoder}")]
     if model:
-        short = {PurePath(other).name for other in {one.get("features.model") for one in every} - {model, None}}
-        features = model if PurePath(model).name in short else PurePath(model).name
+        others = {one.get("features.model", model) for one in every} - {model}
+        short = PurePath(model).name
+        features = model if any(PurePath(other).name == short for other in others) else short
     parts.append(f"{features}{' fine-tuned' if fine_tune else ''}")
     if source != published.SOURCE:
         parts.append(f"from {source}")

@@ -193,5 +193,5 @@ def _noted(table: Table, golds: Collection[Gold]) -> Table:
         notes["Their 95% intervals come from a paired bootstrap over sentences."] = "gain"
     notes[f"The paper is {published.CREDIT}, whose parsers see fastText vectors except on zh and ja."] = "paper"
     if any(gold.unlike_paper for gold in golds):
-        notes["† Not the paper's test set, so not comparable with its figures."] = ""
+        notes["† Not on the paper's own test data, so not comparable with its figures."] = ""
     return replace(table, notes=notes).without()

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # The relations whose side of the head differs most among languages.
 _RELATIONS = ("obj", "obl", "nsubj", "nmod", "amod", "acl", "advcl", "case", "aux", "cop", "mark")
+_TRAININGS = ("baseline", "parser", "many_orders")
 
 
 def build(entity: str, project: str, target: str | None = None) -> Workspace:
@@ -56,8 +57,8 @@ def build(entity: str, project: str, target: str | None = None) -> Workspace:
         ],
         "Training": [
             curve("Language model", "lm", "epoch", "dev_log_likelihood"),
-            curve("Parser: loss", "parser", "epoch", "loss"),
-            curve("Parser: source dev", "parser", "epoch", "dev_uas", "dev_las"),
+            *(curve(f"{name}: loss", name, "epoch", "loss") for name in _TRAININGS),
+            *(curve(f"{name}: source dev", name, "epoch", "dev_uas", "dev_las") for name in _TRAININGS),
         ],
     }
     return workspaces.Workspace(

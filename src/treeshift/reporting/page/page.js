@@ -6,6 +6,14 @@ function setUp(section) {
   const stage = section.querySelector(".view");
   const templates = [...section.querySelectorAll("template")];
   const choices = new Map(templates.map((template) => [template, JSON.parse(template.dataset.choices)]));
+  let drawn = Promise.resolve(); // Plotly fails if a chart is taken away while it is being drawn
+
+  function draw(template) {
+    stage.querySelectorAll(".chart").forEach((chart) => Plotly.purge(chart));
+    stage.replaceChildren(template.content.cloneNode(true));
+    stage.querySelectorAll("table").forEach(makeSortable);
+    return Promise.all([...stage.querySelectorAll(".chart")].map(plot));
+  }
 
   function show() {
     let left = templates;
@@ -17,10 +25,7 @@ function setUp(section) {
       menu.disabled = options.length === 1;
       left = left.filter((template) => choices.get(template)[place] === chosen);
     });
-    stage.querySelectorAll(".chart").forEach((chart) => Plotly.purge(chart));
-    stage.replaceChildren(left[0].content.cloneNode(true));
-    stage.querySelectorAll(".chart").forEach(plot);
-    stage.querySelectorAll("table").forEach(makeSortable);
+    drawn = drawn.finally(() => draw(left[0]));
   }
 
   menus.forEach((menu) => menu.addEventListener("change", show));
@@ -32,7 +37,7 @@ function plot(chart) {
   chart.style.height = `${layout.height}px`;
   const modeBarButtons = [["toImage", "zoom2d", "resetScale2d"]];
   const config = { responsive: true, displaylogo: false, modeBarButtons, toImageButtonOptions: { format: "svg" } };
-  Plotly.newPlot(chart, data, layout, config);
+  return Plotly.newPlot(chart, data, layout, config);
 }
 
 // Clicks on a heading go through descending, ascending and the first order. Blanks stay last.
