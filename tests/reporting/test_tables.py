@@ -63,6 +63,11 @@ def test_a_targets_own_text_makes_another_system():
     assert [system.name for system in Comparison(records).systems] == ["CURSOR", "CURSOR target.text=news.conllu"]
 
 
+def test_each_language_has_its_own_vectors_within_one_system():
+    records = [run(code, features__target_vectors=f"{code}.vec") for code in ("ja", "hi")]
+    assert len(Comparison(records).systems) == 1
+
+
 def test_seeds_are_averaged_and_a_repeat_counts_once(caplog):
     seeds, baseline = [run(seed=seed) for seed in (1, 2, 3)], run(method="baseline", right=0.2)
     (row,) = rows([*seeds, run(seed=3, right=0), baseline])

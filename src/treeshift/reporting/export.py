@@ -46,8 +46,12 @@ def to_markdown(table: Table) -> str:
         content = str(one) if one.numbers else text(str(one))
         return f"**{content}**" if one.tone == "best" else content
 
+    scored = {column.group for column in table.columns if not column.kind}  # these need naming only once
     lines = [
-        [text(_short(str(column))) for column in table.columns],
+        [
+            text(column.title if column.group in scored and column.kind else _short(str(column)))
+            for column in table.columns
+        ],
         ["--:" if numeric else "---" for numeric in table.numeric],
         *(map(cell, row) for row in table.rows),
         *([f"**{cell(name)}**", *map(cell, rest)] for name, *rest in table.footer),

@@ -35,6 +35,7 @@ _INCIDENTAL = (
     "target.name", "target.dev", "target.test", "target.similarity_range", "source.similarity_range",
     "trainer.accelerator", "trainer.devices", "trainer.strategy", "trainer.num_nodes", "trainer.enable_progress_bar",
 )  # fmt: skip
+_OF_TARGET = ("target.", "features.target_")
 _UNUSED_BY_BASELINE = ("ga", "lm", "data", "tuning")
 
 
@@ -112,14 +113,14 @@ def _system_settings(records: Sequence[Record]) -> list[Settings]:
     seen: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for record in records:
         for key, value in record.settings.items():
-            if key.startswith("target."):
+            if key.startswith(_OF_TARGET):
                 seen[record.target, key][spelled(value)] += 1
 
     def counts(record: Record, key: str, value: object) -> bool:
         unused = _UNUSED_BY_BASELINE if record.settings.get("method.name") == BASELINE else ()
         if value is None or (key, value) == ("tuning", False) or {key, key.partition(".")[0]} & {*_INCIDENTAL, *unused}:
             return False
-        return not key.startswith("target.") or spelled(value) != seen[record.target, key].most_common(1)[0][0]
+        return not key.startswith(_OF_TARGET) or spelled(value) != seen[record.target, key].most_common(1)[0][0]
 
     return [{key: value for key, value in one.settings.items() if counts(one, key, value)} for one in records]
 
@@ -128,7 +129,7 @@ def _setup(settings: Settings, every: Sequence[Settings]) -> str:
     source, encoder, decoder, features, model, fine_tune = (settings.get(key) for key in _SETUP)
     parts = [parser_title(f"{encoder}-{decoder}")]
     if model:
-        others = {one.get("features.model", model) for one in every} - {model}
+        others = {str(one.get("features.model", model)) for one in every} - {model}
         short = PurePath(model).name
         features = model if any(PurePath(other).name == short for other in others) else short
     parts.append(f"{features}{' fine-tuned' if fine_tune else ''}")
