@@ -2,6 +2,7 @@ import json
 import multiprocessing
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 from records import config_of, run
@@ -117,6 +118,14 @@ def test_the_workspaces_panels_show_keys_that_are_logged(logged):
     wanted += [panels[title].metrics[0] for title in ("δ before", "δ after", "Accuracy by relation")]
     assert set(wanted) <= set(logged[1]["keys"])
     assert "config:resolved.value.ga.population" in built._to_model().model_dump_json()
+
+
+def test_a_refused_workspace_is_one_line():
+    import wandb
+
+    refusing = Mock(save=Mock(side_effect=wandb.errors.UsageError("no API key")))
+    with pytest.raises(InputError, match="did not save the workspace: no API key"):
+        workspace.save(refusing)
 
 
 def test_a_workspace_names_its_extra(monkeypatch):

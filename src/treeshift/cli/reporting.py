@@ -55,6 +55,6 @@ def workspace(
     target: Annotated[str | None, Option(help="For jobs with several targets: the one whose curves to show.")] = None,
 ) -> None:
     """Save a view with the dashboard's panels to a W&B project. This contacts the W&B server."""
-    from treeshift.reporting.workspace import build
+    from treeshift.reporting.workspace import build, save
 
-    typer.echo(build(entity, project, target).save().url)
+    typer.echo(save(build(entity, project, target)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from treeshift.errors import missing_extra
+from treeshift.errors import InputError, missing_extra
 from treeshift.reporting.sweep import KEYS
 from treeshift.reporting.systems import SYMBOLS
 from treeshift.reporting.tracking import CONFIG_KEY
@@ -17,8 +17,18 @@ _RELATIONS = ("obj", "obl", "nsubj", "nmod", "amod", "acl", "advcl", "case", "au
 _TRAININGS = ("baseline", "parser", "many_orders")
 
 
+def save(workspace: Workspace) -> str:
+    """Send it to the W&B server, and return its address."""
+    import wandb
+
+    try:
+        return str(workspace.save().url)
+    except wandb.Error as error:
+        raise InputError(f"W&B did not save the workspace: {error}") from error
+
+
 def build(entity: str, project: str, target: str | None = None) -> Workspace:
-    """Nothing is sent until its `save()`. A job of several targets logs under their codes, so give one as `target`."""
+    """Nothing is sent before `save`. A job of several targets logs under their codes, so give one as `target`."""
     try:
         import wandb_workspaces.reports.v2 as panels
         import wandb_workspaces.workspaces as workspaces
