@@ -1,0 +1,56 @@
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import torch
+from trees import VOCABULARY, forest_of, random_trees, tag_model, tree
+
+from treeshift import training
+from treeshift.lm.model import Settings, TagModel
+from treeshift.lm.module import TagModelModule
+from treeshift.lm.prefixes import PrefixScorer
+
+
+def test_a_score_is_the_sum_of_the_steps_and_the_end():
+    model, forest = tag_model(), forest_of(random_trees(0, 20))
+    for sentence, score in enumerate(model.score(forest)):
+        tags = [model.boundary, *forest.select(np.array([sentence])).tags, model.boundary]
+        total, state = 0.0, None
+        for tag, following in pairwise(tags):
+            log_probabilities, state = model(torch.tensor([[tag]]), state)
+            total += log_probabilities[0, 0, following].item()
+        assert score == pytest.approx(total, abs=1e-4)
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 2e-2)])
+def test_shared_prefixes_score_as_the_plain_model_does(dtype, tolerance):
+    model, forest, rng = tag_model(), forest_of(random_trees(1, 30)), np.random.default_rng(0)
+    scorer = PrefixScorer(model, 12 * len(forest.tags), dtype)
+    for _ in range(3):
+        changed = np.where(rng.random((4, len(forest.tags))) < 0.1, 0, forest.tags)
+        expected = [model.score(replace(forest, tags=row)) for row in changed]
+        np.testing.assert_allclose(scorer.score(changed, forest.offsets), expected, rtol=tolerance)
+
+
+def test_each_distinct_prefix_is_computed_once():
+    scorer = PrefixScorer(tag_model(), 100)
+    scorer.score(np.array([[1, 2, 3, 1, 2], [1, 2, 4, 1, 2]]), np.array([0, 3, 5]))
+    scorer.score(np.array([[1, 2, 3]]), np.array([0, 3]))
+    assert scorer.size == len(["", "1", "12", "123", "124"])
+
+
+def test_training_learns_the_order_and_keeps_the_best_epoch(tmp_path):
+    def text(tags, count):
+        return forest_of([tree([0, 1, 1], tags)] * count)
+
+    sizes = {"tag_size": 8, "hidden": 16, "layers": 1, "batch_words": 30, "max_epochs": 4, "patience": 2}
+    settings = Settings(dropout=0.0, rate=0.03, **sizes)
+    torch.manual_seed(0)
+    model = TagModel(len(VOCABULARY.tags), settings)
+    module = TagModelModule(model, text(["NOUN", "ADP", "VERB"], 100), settings, seed=0)
+    training.fit(module, {"accelerator": "cpu", "max_epochs": 4, "enable_progress_bar": False}, tmp_path)
+
+    seen, unseen = (model.score(text(tags, 1))[0] for tags in (["NOUN", "ADP", "VERB"], ["VERB", "ADP", "NOUN"]))
+    assert unseen < -5 < -1 < seen
+    assert seen / 4 == pytest.approx(max(p["dev_log_likelihood"] for p in training.history(tmp_path)), abs=1e-4)

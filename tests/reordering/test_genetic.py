@@ -1,0 +1,104 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from trees import all_orders, forest_of, keeps_subtrees_contiguous, random_tree, random_trees, tag_model, tree
+
+from treeshift.reordering import genetic
+from treeshift.reordering.operators import cross, mutate
+from treeshift.reordering.trees import lay_out, projective_order
+
+
+def search(trees, seed=0, **changes):
+    settings = {"population": 10, "generations": 10, "mutation_rate": 0.5, "top_k": 1} | changes
+    return genetic.search(forest_of(trees), tag_model(), genetic.Settings(**settings), seed)
+
+
+def orders_of(forest):
+    return [tuple(origins - origins.min()) for origins in np.split(forest.origins, forest.offsets[1:-1])]
+
+
+def operands(sentence):
+    forest = forest_of([sentence])
+    forest = forest.reordered(projective_order(forest))
+    return forest.heads.tolist(), genetic._trees(forest, seed=0)
+
+
+def test_a_layout_puts_each_word_on_its_side_and_keeps_subtrees_contiguous():
+    trees, rng = random_trees(0, 50), np.random.default_rng(0)
+    forest = forest_of(trees)
+    sides = (rng.random(len(forest.tags)) < 0.5) & (forest.heads > 0)
+    laid_out = forest.reordered(lay_out(forest, sides, rng.random(len(sides))))
+    assert (laid_out.follows_head == sides[laid_out.origins]).all()
+    assert all(keeps_subtrees_contiguous(t.heads, order) for t, order in zip(trees, orders_of(laid_out), strict=True))
+    assert (projective_order(laid_out) == np.arange(len(sides))).all()
+
+
+@pytest.mark.parametrize("sentence", random_trees(1, 25, longest=14))
+def test_operators_keep_subtrees_contiguous(sentence):
+    heads, (_, parents, firsts, sizes, stream) = operands(sentence)
+    first, second, child = (np.arange(len(heads)) for _ in range(3))
+    for _ in range(20):
+        mutate(first, parents, firsts, sizes, stream)
+        cross(child, first, second, firsts, sizes, stream)
+        assert keeps_subtrees_contiguous(heads, first.tolist())
+        assert keeps_subtrees_contiguous(heads, child.tolist())
+        second = child.copy()
+
+
+def test_mutation_picks_a_dependent_and_then_a_slot_uniformly():
+    _, (_, *arrays) = operands(tree([2, 0, 2, 2]))
+    seen = Counter()
+    for _ in range(6000):
+        mutate(order := np.arange(4), *arrays)
+        seen[tuple(order)] += 1 / 6000
+    first_word = dict.fromkeys([(1, 0, 2, 3), (1, 2, 0, 3), (1, 2, 3, 0)], 1 / 9)
+    later_words = dict.fromkeys([(0, 2, 1, 3), (2, 0, 1, 3), (0, 3, 1, 2), (3, 0, 1, 2)], 1 / 6)
+    assert dict(seen) == pytest.approx(first_word | later_words, abs=0.02)
+
+
+def test_crossover_takes_one_subtree_from_the_first_parent():
+    _, (_, _, *arrays) = operands(tree([2, 3, 0, 3]))
+    first, second, seen = np.array([3, 2, 1, 0]), np.arange(4), set()
+    for _ in range(100):
+        cross(child := np.empty(4, np.int64), first, second, *arrays)
+        seen.add(tuple(child))
+    assert seen == {(0, 1, 2, 3), (1, 0, 2, 3), (3, 2, 1, 0)}
+
+
+def test_the_best_fitness_never_falls_and_is_that_of_the_output():
+    result = search(random_trees(2, 40))
+    assert (np.diff(result.fitness, axis=0) >= -1e-9).all()
+    assert result.fitness[-1, :, 0].mean() > result.fitness[0, :, 0].mean()
+    np.testing.assert_allclose(result.fitness[-1, :, 0], tag_model().score(result.forest), atol=1e-4)
+
+
+def test_small_trees_reach_the_enumerated_optimum():
+    trees = random_trees(3, 30, longest=5)
+    result = search(trees, population=30, generations=20, mutation_rate=0.8)
+    for sentence, found in zip(trees, result.fitness[-1, :, 0], strict=True):
+        one = forest_of([sentence])
+        best = max(tag_model().score(one.reordered(np.array(order)))[0] for order in all_orders(sentence.heads))
+        assert found == pytest.approx(best, abs=1e-4)
+
+
+def test_a_result_depends_on_the_seed_and_not_on_the_other_sentences(monkeypatch):
+    trees = random_trees(4, 30)
+    together = orders_of(search(trees).forest)
+    assert together != orders_of(search(trees, seed=1).forest)
+    assert together[7:8] == orders_of(search(trees[7:8]).forest)
+    monkeypatch.setitem(genetic._BATCH_STEPS, "cpu", 3000)
+    assert together == orders_of(search(trees[::-1]).forest)[::-1]
+
+
+def test_top_k_gives_distinct_orders_from_best_to_worst():
+    result = search([tree([0]), tree([0, 1], ["VERB", "NOUN"]), random_tree(np.random.default_rng(0), 9)], top_k=3)
+    assert result.forest.lengths.tolist() == [1, 2, 2, 9, 9, 9]
+    assert len(set(orders_of(result.forest))) == 6
+    assert (np.diff(tag_model().score(result.forest)[3:]) <= 1e-4).all()
+
+
+def test_a_chain_of_a_thousand_words_keeps_its_arcs():
+    chain = tree(list(range(1000)))
+    forest = search([chain], population=3, generations=2).forest
+    assert (forest.origins[forest.parents] == (forest.origins - 1).clip(0)).all()
