@@ -1,0 +1,97 @@
+"""What the user gives projection, as the command and the training method both take it."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import treeshift
+from treeshift.errors import InputError
+from treeshift.projection.aligners import Aligner, Eflomal, Given
+from treeshift.projection.packs import bundled, pack_path
+from treeshift.projection.pairs import Pair, pair_up
+from treeshift.treebank.batching import chunks
+from treeshift.treebank.reading import stream
+from treeshift.treebank.sentence import BLANK, NO_HEAD, Sentence
+from treeshift.treebank.validation import check_tree
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs:
+    english: Path
+    translations: Sequence[Path]
+    english_model: Path | None = None
+    aligner: Literal["encoder", "eflomal"] = "encoder"
+    encoder: str = ""
+    links: Path | None = None  # instead of the aligner
+    links_count_pseudo: bool = False
+    device: str = "auto"
+
+    @property
+    def files(self) -> list[Path]:
+        model = sorted(self.english_model.glob("*")) if self.english_model else []
+        return [self.english, *self.translations, *filter(None, [self.links]), *model]
+
+    def check(self) -> None:
+        """Read all sides once, so that a mistake in the last line does not wait for an hour of aligning."""
+        if any(path == Path("-") or path.is_fifo() or path.is_char_device() for path in self.files):
+            return  # a pipe can be read only once
+        english = stream(self.english, keep_empty=True)
+        count = 0
+        for pair in self._pairs(english if self.english_model else map(_checked, english)):
+            count += bool(pair.english and pair.target)
+            if pair.given and not self.links_count_pseudo:
+                pair.given.within(pair.english, pair.target)
+        if not count:
+            raise InputError(f"{self.english}: there is no pair with words on both sides")
+
+    def pairs(self) -> Iterator[Pair]:
+        english = stream(str(self.english), keep_empty=True)
+        return self._pairs(self._parsed(english) if self.english_model else map(_checked, english))
+
+    def make_aligner(self) -> Aligner:
+        if self.links:
+            return Given(self.links_count_pseudo)
+        return {"encoder": self._similarity, "eflomal": Eflomal}[self.aligner]()
+
+    def _similarity(self) -> Aligner:
+        from treeshift.hardware import pick_device, tune_process
+        from treeshift.parsing.features.pretrained import FrozenEncoder
+        from treeshift.parsing.transformer import Checkpoint
+        from treeshift.projection.similarity import Similarity
+
+        tune_process()
+        return Similarity(FrozenEncoder(Checkpoint.of(self.encoder), pick_device(self.device)))
+
+    def _pairs(self, english: Iterable[Sentence]) -> Iterator[Pair]:
+        target = (sentence for path in self.translations for sentence in stream(str(path), keep_empty=True))
+        return pair_up(english, target, self.links)
+
+    def _parsed(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        assert self.english_model
+        parser = treeshift.load(self.english_model, self.device)
+        for chunk in chunks(sentences):
+            parsed = iter(parser.parse(filter(None, chunk)))
+            yield from (next(parsed) if sentence else sentence for sentence in chunk)
+
+
+def choose_pack(language: str | None, pack: Path | None) -> Path | None:
+    """The user's own, else the language's, else none."""
+    if pack:
+        return pack_path(str(pack))
+    if language not in bundled():
+        reason = f"No pack is bundled for '{language}'" if language else "No language or pack was given"
+        log.warning("%s, so one is drafted from the text. `treeshift pack new` writes it out to improve.", reason)
+    return bundled().get(language or "")
+
+
+def _checked(sentence: Sentence) -> Sentence:
+    if sentence and set(sentence.heads) == {NO_HEAD}:
+        raise sentence.error("the English side has no tree. Parse it first, or name a model to parse it with")
+    check_tree(sentence)
+    if BLANK in sentence.upos:
+        raise sentence.error("this English word has no UPOS, but tags are projected too", sentence.upos.index(BLANK))
+    return sentence

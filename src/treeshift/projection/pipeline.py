@@ -1,0 +1,71 @@
+"""English tree → E′ → links → projected tree, a batch at a time."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from treeshift.projection.aligners import Aligner
+from treeshift.projection.packs import EMPTY, Pack
+from treeshift.projection.pairs import Links, Pair, batched
+from treeshift.projection.placeholders import settle
+from treeshift.projection.porting import draft_pack
+from treeshift.projection.rewriting import Pseudo, rewrite
+from treeshift.projection.trees import project_tree
+from treeshift.projection.words import look_up
+from treeshift.treebank.sentence import Sentence, comment_pair
+
+
+@dataclass(frozen=True, slots=True)
+class Projection:
+    """Where either side of the pair is empty, `tree` has no words."""
+
+    english: Sentence
+    pseudo: Pseudo
+    links: Links  # from E′
+    tree: Sentence
+    coverage: float  # the share of content words, on the side that has more, whose arc was carried over and kept
+
+    @property
+    def english_links(self) -> Links:
+        return self.pseudo.english_links(self.links)
+
+    @property
+    def rules(self) -> Counter[str]:
+        """The rules that applied, and whose placeholders were all found in the translation."""
+        linked = {word for word, _ in self.links}
+        return Counter(name for name, placeholders in self.pseudo.applications if linked.issuperset(placeholders))
+
+
+def project(pairs: Iterable[Pair], aligner: Aligner, pack: Pack | None = None) -> Iterator[Projection]:
+    """One projection a pair. With no pack, one is drafted from the first batch."""
+    for batch in batched(pairs, aligner.batch_words):
+        pack = pack or draft(batch, aligner)
+        pseudo = rewrite(batch, pack)
+        for pair, rewritten, links in zip(batch, pseudo, aligner.align(batch, pseudo, pack), strict=True):
+            yield _project(pair, rewritten, links, pack)
+
+
+def draft(pairs: Sequence[Pair], aligner: Aligner, name: str = "drafted") -> Pack:
+    """A pack read off the links between plain English and the target."""
+    plain = rewrite(pairs, EMPTY)
+    links = [
+        pseudo.english_links(found) for pseudo, found in zip(plain, aligner.align(pairs, plain, EMPTY), strict=True)
+    ]
+    return draft_pack(name, pairs, links)
+
+
+def _project(pair: Pair, pseudo: Pseudo, links: Links, pack: Pack) -> Projection:
+    if not (pair.english and pair.target):
+        return Projection(pair.english, pseudo, [], Sentence.of(()), 0.0)
+    listed = look_up(pair.target.forms, pack)
+    links = settle(pseudo, pair.target, listed, links, pack)
+    tree, coverage = project_tree(pseudo, pair.target, listed, links, pack)
+    return Projection(pair.english, pseudo, links, _commented(tree, pair.english, coverage), coverage)
+
+
+def _commented(tree: Sentence, english: Sentence, coverage: float) -> Sentence:
+    """Bare text gets the comments that UD requires, so that a tree can be traced to its pair."""
+    comments = [comment for comment in tree.comments if comment_pair(comment)[0] != "coverage"]
+    if tree.one_line:
+        comments = [f"# sent_id = {english.sent_id or tree.line}", f"# text = {' '.join(tree.forms)}"]
+    return replace(tree, comments=(*comments, f"# coverage = {coverage:.2f}"))
