@@ -2,7 +2,7 @@
 
 import typer
 
-from treeshift.cli import download, jobs, parsing, reporting
+from treeshift.cli import download, jobs, parsing, projection, reporting
 from treeshift.errors import short_errors
 
 app = typer.Typer(
@@ -15,6 +15,10 @@ app.command(context_settings=jobs.PASS_THROUGH)(jobs.train)
 app.command(context_settings=jobs.PASS_THROUGH)(jobs.reorder)
 app.command()(parsing.parse)
 app.command()(parsing.evaluate)
+app.command()(projection.project)
+app.command()(projection.rewrite)
+app.command()(projection.aer)
+app.add_typer(projection.pack_app, name="pack")
 app.command()(reporting.report)
 app.command()(reporting.workspace)
 app.command()(download.download)

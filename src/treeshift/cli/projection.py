@@ -1,0 +1,225 @@
+"""Project English trees across parallel text, and port DUSTer to a language."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, TextIO
+
+import typer
+from typer import Argument, Option
+
+from treeshift.cli.output import emit
+from treeshift.errors import InputError
+from treeshift.files import atomic, refuse_to_overwrite, write_text
+from treeshift.treebank.sentence import Sentence
+
+if TYPE_CHECKING:
+    from treeshift.projection.pipeline import Projection
+
+ENCODER = "FacebookAI/xlm-roberta-base"
+
+English = Annotated[Path, Argument(metavar="ENGLISH", help="CoNLL-U trees, or with --english-model, text to parse.")]
+Target = Annotated[Path, Argument(metavar="TARGET", help="The translations: tokenised lines, or CoNLL-U.")]
+Output = Annotated[Path | None, Option("--output", "-o", help="Standard output if not given.")]
+Language = Annotated[str | None, Option("--language", "-l", help="The target's code. Packs: ar, es, hi, zh.")]
+PackFile = Annotated[Path | None, Option("--pack", help="A language pack of your own.")]
+Model = Annotated[Path | None, Option(help="A treeshift model that parses the English side.")]
+AlignerName = Annotated[Literal["encoder", "eflomal"], Option()]
+Encoder = Annotated[str, Option(help="The Hugging Face name or the folder of the aligner's encoder.")]
+LinkFile = Annotated[Path | None, Option(help="Use these Pharaoh links, English first, instead of an aligner.")]
+Device = Annotated[Literal["auto", "cpu", "gpu"], Option()]
+
+pack_app = typer.Typer(help="Write and check DUSTer's language packs.", no_args_is_help=True)
+
+
+def project(
+    english: English,
+    target: Target,
+    output: Output = None,
+    language: Language = None,
+    pack: PackFile = None,
+    english_model: Model = None,
+    aligner: AlignerName = "encoder",
+    encoder: Encoder = ENCODER,
+    links: LinkFile = None,
+    pseudo_links: Annotated[Path | None, Option(help="The same, for the E′ that `treeshift rewrite` wrote.")] = None,
+    write_links: Annotated[Path | None, Option(help="Write the links from English here, one line a pair.")] = None,
+    min_coverage: Annotated[float, Option(min=0, max=1, help="Leave out trees below this. For training, 0.5.")] = 0,
+    device: Device = "auto",
+) -> None:
+    """Give translations the trees of their English originals."""
+    from tqdm import tqdm
+
+    from treeshift.projection import pipeline
+    from treeshift.projection.inputs import Inputs, choose_pack
+    from treeshift.projection.packs import read_pack
+
+    if sum(map(bool, (links, pseudo_links, aligner != "encoder"))) > 1:
+        raise InputError("give just one of --aligner, --links and --pseudo-links")
+    if output and write_links and output.resolve() == write_links.resolve():
+        raise InputError(f"{output}: the trees and the links need a file each")
+    pack = choose_pack(language, pack)
+    if pseudo_links and not pack:
+        raise InputError("--pseudo-links needs the pack with which E′ was written")
+    inputs = Inputs(
+        english=english,
+        translations=[target],
+        english_model=english_model,
+        aligner=aligner,
+        encoder=encoder,
+        links=links or pseudo_links,
+        links_count_pseudo=bool(pseudo_links),
+        device=device,
+    )
+    for path in filter(None, (output, write_links)):
+        refuse_to_overwrite(path, [*inputs.files, *filter(None, [pack])])
+    settings = read_pack(pack) if pack else None
+    inputs.check()
+    projections = pipeline.project(inputs.pairs(), inputs.make_aligner(), settings)
+    counts: Counter[str] = Counter()
+    with ExitStack() as stack:
+        draft = stack.enter_context(atomic(write_links)) if write_links else None
+        link_file = stack.enter_context(draft.open("w", encoding="utf-8")) if draft else None
+        shown = tqdm(projections, "Projecting", unit=" pairs", leave=False, disable=None)
+        emit(_trees(shown, min_coverage, link_file, counts), output)
+    typer.echo("; ".join(f"{outcome}: {count}" for outcome, count in counts.items()), err=True)
+
+
+def _trees(
+    projections: Iterable[Projection], min_coverage: float, link_file: TextIO | None, counts: Counter[str]
+) -> Iterator[Sentence]:
+    from treeshift.projection.pairs import format_links
+
+    counts["Trees written"] = 0
+    for projection in projections:
+        if link_file:
+            print(format_links(projection.english_links), file=link_file)
+        if not projection.tree:
+            counts["pairs left out for an empty side"] += 1
+        elif projection.coverage < min_coverage:
+            counts["pairs left out for low coverage"] += 1
+        else:
+            counts["Trees written"] += 1
+            yield projection.tree
+
+
+def rewrite(
+    english: English,
+    target: Target,
+    output: Output = None,
+    language: Language = None,
+    pack: PackFile = None,
+    english_model: Model = None,
+    conllu: Annotated[bool, Option("--conllu", help="Write trees, with each word's origin in MISC.")] = False,
+) -> None:
+    """Write pseudo-English (E′), one line a pair: to read, or to give to another aligner."""
+    from treeshift.projection import rewriting
+    from treeshift.projection.aligners import as_line
+    from treeshift.projection.inputs import Inputs
+    from treeshift.projection.packs import pack_path, read_pack
+    from treeshift.projection.pairs import batched
+
+    if not (pack or language):
+        raise InputError("give --language or --pack. `treeshift pack new` drafts a pack")
+    path = pack_path(str(pack or language))
+    settings, inputs = read_pack(path), Inputs(english=english, translations=[target], english_model=english_model)
+    if output:
+        refuse_to_overwrite(output, [*inputs.files, path])
+    rewritten = (one for batch in batched(inputs.pairs(), 50_000) for one in rewriting.rewrite(batch, settings))
+    if conllu:
+        emit((pseudo.annotated() for pseudo in rewritten if pseudo.tree), output)
+    else:
+        _put("".join(f"{as_line(pseudo.tree)}\n" for pseudo in rewritten), output)
+
+
+def aer(
+    gold: Annotated[Path, Argument(metavar="GOLD", help="The right links, in Pharaoh format.")],
+    system: Annotated[Path, Argument(metavar="SYSTEM", help="The links to score.")],
+    unaligned: Annotated[
+        Path | None, Option(help="For partial gold: JSON lines of the words marked as having no partner.")
+    ] = None,
+) -> None:
+    """Score word links against gold links."""
+    from treeshift.projection.evaluation import read_gold, score_links
+    from treeshift.projection.pairs import read_links
+
+    expected, found = read_gold(gold, unaligned), [line.links for line in read_links(system)]
+    if len(expected) != len(found):
+        raise InputError(f"{gold} has {len(expected)} lines, but {system} has {len(found)}")
+    if not any(line.links for line in expected):
+        raise InputError(f"{gold}: the file has no links")
+    scores = score_links(expected, found)
+    typer.echo(f"AER {scores.aer:.2f}  precision {scores.precision:.2f}  recall {scores.recall:.2f}")
+
+
+@pack_app.command()
+def new(
+    english: English,
+    target: Target,
+    name: Annotated[str, Option(help="The language's name.")] = "unnamed",
+    output: Output = None,
+    english_model: Model = None,
+    aligner: AlignerName = "encoder",
+    encoder: Encoder = ENCODER,
+    links: LinkFile = None,
+    pairs: Annotated[int, Option(min=1, help="Read no more pairs than this.")] = 5000,
+    device: Device = "auto",
+) -> None:
+    """Write a pack to fill in, with words and word order suggested by the parallel text."""
+    from itertools import islice
+
+    from treeshift.projection.inputs import Inputs
+    from treeshift.projection.pipeline import draft
+    from treeshift.projection.template import serialize_pack
+
+    if output and output.is_file():
+        raise InputError(f"{output}: this file exists, and may hold your edits. Remove it, or give another name")
+    inputs = Inputs(
+        english=english,
+        translations=[target],
+        english_model=english_model,
+        aligner=aligner,
+        encoder=encoder,
+        links=links,
+        device=device,
+    )
+    inputs.check()
+    _put(serialize_pack(draft(list(islice(inputs.pairs(), pairs)), inputs.make_aligner(), name)), output)
+
+
+@pack_app.command()
+def check(
+    pack: Annotated[str, Argument(metavar="PACK", help="A file, or a bundled pack's code.")],
+    english: Annotated[Path | None, Argument(metavar="[ENGLISH]", help="CoNLL-U trees to try it on.")] = None,
+    target: Annotated[Path | None, Argument(metavar="[TARGET]", help="Their translations.")] = None,
+) -> None:
+    """Find the mistakes in a pack. With parallel text, also show how much of it is used."""
+    from treeshift.projection.inputs import Inputs
+    from treeshift.projection.packs import pack_path, read_pack
+    from treeshift.projection.template import doubts, usage
+    from treeshift.projection.words import is_punctuation
+
+    if english and not target:
+        raise InputError("give both sides of the parallel text, or neither")
+    settings = read_pack(pack_path(pack))
+    known = settings.classes_of.keys() | settings.attachments.keys()
+    typer.echo(f"{pack}: a valid pack for {settings.name}, with {len(known)} words and {len(settings.rules)} rules")
+    for doubt in doubts(settings):
+        typer.echo(f"warning: {doubt}")
+    if english and target:
+        rules, words = usage(settings, Inputs(english=english, translations=[target]).pairs())
+        for name, count in rules.items():
+            typer.echo(f"{count:8}  {name}")
+        unlisted = [word for word, _ in words.most_common() if word not in known and not is_punctuation(word)]
+        typer.echo(f"Listed words that occur in the text: {len(known & words.keys())} of {len(known)}")
+        typer.echo(f"The most frequent words in no list: {' '.join(unlisted[:20])}")
+
+
+def _put(text: str, output: Path | None) -> None:
+    if output is None or output == Path("-"):
+        typer.echo(text.encode(), nl=False)
+    else:
+        write_text(output, text)

@@ -1,0 +1,115 @@
+"""DUSTer (Dorr et al. 2003): project English trees onto their translations, and train a parser that needs no tags."""
+
+import json
+import math
+import shutil
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Literal
+
+from treeshift.errors import InputError
+from treeshift.experiment.config import Config, UserPath
+from treeshift.experiment.method import Method
+from treeshift.experiment.run import Run
+from treeshift.files import atomic, refuse_to_overwrite, write_json
+from treeshift.parsing.module import Fixed
+from treeshift.parsing.parser import Member, Parser
+from treeshift.projection.inputs import Inputs, choose_pack
+from treeshift.projection.packs import pack_path, read_pack
+from treeshift.projection.pipeline import project
+from treeshift.reporting.sections.duster import Summary
+from treeshift.settings import Chance, Count
+from treeshift.treebank.forest import Forest, Vocabulary
+from treeshift.treebank.reading import read
+from treeshift.treebank.sentence import Sentence
+from treeshift.treebank.writing import write
+
+_CODE = (
+    "projection/**/*.py",
+    "projection/**/*.yaml",
+    "parsing/**/*.py",
+    "reordering/trees.py",
+    "treebank/*.py",
+    "**/duster.py",
+)
+_TREES, _SUMMARY = "projected.conllu", "summary.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Method):
+    english: UserPath | None
+    english_model: UserPath | None
+    pack: UserPath | None
+    aligner: Literal["encoder", "eflomal"]
+    encoder: str
+    links: UserPath | None
+    min_coverage: Chance
+    training_words: Count
+    min_epochs: Count
+
+    def check(self, config: Config) -> None:
+        if config.features.name == "tags":
+            raise InputError("method=duster parses text that has no tags, so it needs features=pretrained or fasttext")
+        if self.links and self.aligner != "encoder":
+            raise InputError("give method.aligner or method.links, not both")
+
+    def check_data(self, run: Run) -> None:
+        inputs = self._inputs(run)
+        refuse_to_overwrite(run.folder / _TREES, inputs.files)
+        inputs.check()
+        if self.pack:
+            read_pack(pack_path(str(self.pack)))
+        run.target.gold  # noqa: B018 - reading it is the check
+
+    def train(self, run: Run) -> Parser:
+        trees = self._projected(run)
+        vocabulary = Vocabulary.of(trees)
+        corpus = run.target_corpus(trees, Forest.of_trees(trees, vocabulary))
+        epochs = max(self.min_epochs, math.ceil(self.training_words / sum(map(len, trees))))
+        inputs = replace(run.inputs, tag_size=0)
+        network = run.train("parser", Fixed([corpus]), None, epochs=epochs, inputs=inputs, vocabulary=vocabulary)
+        return run.parser(Member(network), vocabulary=vocabulary)
+
+    def _inputs(self, run: Run) -> Inputs:
+        if not self.english:
+            raise InputError("method=duster needs the English side of the parallel text. Give method.english=FILE")
+        if not run.target.text_files:
+            raise InputError("method=duster needs the translations. Give target.text=FILE")
+        return Inputs(
+            english=self.english,
+            translations=run.target.text_files,
+            english_model=self.english_model,
+            aligner=self.aligner,
+            encoder=self.encoder,
+            links=self.links,
+            device=run.device.type,
+        )
+
+    def _projected(self, run: Run) -> list[Sentence]:
+        """The trees to train on, which the run's folder keeps too."""
+        inputs, limit = self._inputs(run), run.config.data.text_sentences
+        pack = choose_pack(run.config.target.name, self.pack)
+
+        def build(folder: Path) -> None:
+            settings = read_pack(pack) if pack else None
+            summary = Summary(settings)
+            projections = project(islice(inputs.pairs(), limit), inputs.make_aligner(), settings)
+            write((one.tree for one in projections if summary.add(one, self.min_coverage)), folder / _TREES)
+            write_json(folder / _SUMMARY, summary.content())
+
+        encoder_files = sorted(Path(self.encoder).glob("*.*"))
+        key = (inputs, inputs.files, encoder_files, pack, limit, self.min_coverage)
+        folder = run.cache.stage("projection", key, build, _CODE)
+        section = run.sections["duster"] = json.loads((folder / _SUMMARY).read_bytes())
+        if not section["kept"]:
+            raise InputError(
+                f"no projected tree reaches method.min_coverage={self.min_coverage}. Are the sides in step?"
+            )
+        run.metrics |= {f"projection/{name}": section[name] for name in ("pairs", "kept", "coverage")}
+        run.metrics |= {
+            f"divergences/{name.replace(' ', '_')}": count for name, count in section["divergences"].items()
+        }
+        with atomic(run.folder / _TREES) as draft:
+            shutil.copyfile(folder / _TREES, draft)
+        return read(folder / _TREES)
