@@ -50,6 +50,8 @@ def load(folder: Path, device: str = "auto") -> Parser:
         raise InputError(f"{folder}: not a model, since it has no {_DESCRIPTION}{hint}")
     try:
         return _load(folder, pick_device(device))
+    except InputError as error:
+        raise InputError(f"{folder}: {error}") from error
     except (OSError, SafetensorError, ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
         raise InputError(f"{folder}: the model is damaged ({type(error).__name__}: {error})") from error
 
@@ -70,7 +72,7 @@ def restore(network: torch.nn.Module, weights: dict[str, torch.Tensor]) -> None:
 def _load(folder: Path, device: torch.device) -> Parser:
     description = json.loads((folder / _DESCRIPTION).read_text(encoding="utf-8"))
     if description["format"] > FORMAT:
-        raise InputError(f"{folder}: the model has format {description['format']}, so it needs a newer treeshift")
+        raise InputError(f"the model has format {description['format']}, so it needs a newer treeshift")
     vocabulary = Vocabulary(tuple(description["tags"]), tuple(description["relations"]))
     tensors = load_file(folder / _WEIGHTS)
     members = []
@@ -78,7 +80,9 @@ def _load(folder: Path, device: torch.device) -> Parser:
         weights = {name.partition(".")[2]: value for name, value in tensors.items() if name.startswith(f"{index}.")}
         network = Network(_architecture(member), vocabulary)
         restore(network, weights)
-        members.append(Member(network, member["arc_weight"], member["label_weight"]))
+        members.append(Member(network, float(member["arc_weight"]), float(member["label_weight"])))
+    if not members:
+        raise ValueError("it has no network")
     words = description["lexicon"]
     lexicon = plugins.find(FEATURES, words["name"]).load(folder, words, device) if words else None
     mean, arc_bias = (tensors[name].numpy() if name in tensors else None for name in ("mean", "arc_bias"))
