@@ -12,6 +12,9 @@ defaults:
   - logger: offline
   - method: cursor
   - experiment: null
+  - override hydra/help: treeshift
+  - override hydra/hydra_logging: console
+  - override hydra/job_logging: console
 
 targets: [] # several targets in one job, instead of `target`
 tuning: null # score half of a dev split that is also the tagged text; by default only with `targets`
@@ -38,25 +41,10 @@ optimizer:
 
 hydra:
   run:
-    dir: ${treeshift.or:${output_dir},outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}}
+    dir: ${treeshift.folder:${output_dir},outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}}
   sweep:
-    dir: ${treeshift.or:${output_dir},multirun}
+    dir: ${treeshift.folder:${output_dir},multirun}
     subdir: ${treeshift.job:${hydra.overrides.task}}
   output_subdir: null # the run writes its own config.yaml
   job:
     chdir: false
-  job_logging:
-    formatters:
-      simple:
-        format: "%(message)s"
-    handlers:
-      console:
-        stream: ext://sys.stderr
-      file:
-        delay: true
-    root:
-      level: WARNING
-      handlers: [console]
-    loggers:
-      treeshift:
-        level: INFO

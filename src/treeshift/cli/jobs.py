@@ -11,7 +11,7 @@ import treeshift
 
 # Hydra reads every argument itself, `--help` and `-m` too.
 PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
-_DEMO = ("source=sample_en", "target=sample_ja", "batch_words=200", "trainer.max_epochs=15")
+_DEMO = ("source=sample_en", "target=sample_ja", "batch_words=200", "trainer.max_epochs=15", "data.root=null")
 
 
 def train(context: typer.Context) -> None:

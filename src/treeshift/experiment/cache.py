@@ -14,10 +14,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 import treeshift
-from treeshift.experiment import cluster
 from treeshift.files import write_json
 
 log = logging.getLogger(__name__)
@@ -34,25 +33,17 @@ class Cache:
         self.seconds: dict[str, float] = Counter()
         self.cost: dict[str, float] = Counter()
 
-    def stage(self, name: str, inputs: object, build: Build, code: Sequence[str], *, collective: bool = False) -> Path:
+    def stage(self, name: str, inputs: object, build: Build, code: Sequence[str]) -> Path:
         """The folder that `build` filled for these inputs and this `code`: patterns of files in the package.
 
         A killed build's folder is handed to the next attempt as it was left, checkpoints and all.
-        Every process of a cluster job must take part in a `collective` build.
         """
         with self.timed(name):
             entry = self.root / name / digest((inputs, source_code(*code)))[:24]
-            draft = entry.with_suffix(".partial")
-            if collective and not cluster.is_leader():
-                cluster.follow(entry, draft, build)
-            entry.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(entry.with_suffix(".lock")):
-                if _is_intact(entry):
-                    log.info("%s: found in the cache", name)
-                else:
-                    log.info("%s: computing", name)
-                    _build(entry, draft, cluster.leading(build) if collective else build)
-        self.cost[name] += _manifest(entry)["seconds"]
+            with _locked(entry):
+                cost = _cost_if_intact(entry)
+                log.info("%s: %s", name, "computing" if cost is None else "found in the cache")
+                self.cost[name] += _build(entry, build) if cost is None else cost
         return entry
 
     @contextmanager
@@ -68,12 +59,16 @@ def digest(value: object) -> str:
     pending = [value]
     while pending:
         match item := pending.pop():
+            case Path() if item.is_dir():
+                pending.append(_contents(item))
             case Path():
                 state.update(_file_digest(item).encode() if item.is_file() else b"no file")
             case np.ndarray() if item.dtype != object:
                 state.update(f"{item.dtype}{item.shape}".encode() + item.tobytes())
             case np.ndarray():
                 state.update(repr(item.tolist()).encode())
+            case np.generic():
+                pending.append(item.item())
             case torch.nn.Module():
                 pending.append({n: p.detach().cpu().numpy() for n, p in item.named_parameters() if p.requires_grad})
             case Mapping():
@@ -96,24 +91,36 @@ def source_code(*patterns: str) -> str:
     return digest([sorted(package.glob(pattern)) for pattern in patterns])
 
 
-def _build(entry: Path, draft: Path, build: Build) -> None:
-    start = time.perf_counter()
+@contextmanager
+def _locked(entry: Path) -> Iterator[None]:
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(entry.with_suffix(".lock"))
+    try:
+        held = lock.acquire(timeout=1)
+    except Timeout:
+        log.info("%s: waiting for another job", entry.parent.name)
+        held = lock.acquire()
+    with held:
+        yield
+
+
+def _build(entry: Path, build: Build) -> float:
+    start, draft = time.perf_counter(), entry.with_suffix(".partial")
     shutil.rmtree(entry, ignore_errors=True)
     draft.mkdir(exist_ok=True)
     build(draft)
-    write_json(draft / _MANIFEST, {"seconds": time.perf_counter() - start, "files": _contents(draft)})
+    seconds = time.perf_counter() - start
+    write_json(draft / _MANIFEST, {"seconds": seconds, "files": _contents(draft)})
     draft.rename(entry)
+    return seconds
 
 
-def _is_intact(entry: Path) -> bool:
+def _cost_if_intact(entry: Path) -> float | None:
     try:
-        return bool(_manifest(entry)["files"] == _contents(entry))
+        manifest = json.loads((entry / _MANIFEST).read_bytes())
+        return float(manifest["seconds"]) if manifest["files"] == _contents(entry) else None
     except (OSError, ValueError, LookupError, TypeError):
-        return False
-
-
-def _manifest(entry: Path) -> dict[str, float]:
-    return dict(json.loads((entry / _MANIFEST).read_text(encoding="utf-8")))
+        return None
 
 
 def _contents(folder: Path) -> dict[str, str]:

@@ -1,43 +1,128 @@
-"""When `srun` or `torchrun` starts one job as several processes, one of them leads.
+"""Where training runs: on which devices, and in which processes.
 
-All run the same recipe over a shared cache, and the cache's locks let just one compute each stage. Training needs
-them all at once, so the leader, which holds the lock, invites the others in.
+When `srun` or `torchrun` starts a job as several processes, the first leads: it alone reads the data, runs the recipe
+and writes. The others wait to be sent each network that is to be trained.
 """
 
+import atexit
+import functools
+import logging
 import os
-import time
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from pytorch_lightning.plugins.environments import ClusterEnvironment, SLURMEnvironment, TorchElasticEnvironment
+from pytorch_lightning.utilities.exceptions import MisconfigurationException
+from torch import distributed
+
+from treeshift import training
+from treeshift.errors import InputError
+from treeshift.experiment.config import Trainer
+from treeshift.hardware import fastest_dtype, pick_device
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+Task = Callable[[], None]
+
+_LONGEST_STAGE = timedelta(days=7)
 
 
-def is_leader() -> bool:
-    rank = os.environ.get("RANK") or os.environ.get("SLURM_PROCID") or os.environ.get("NODE_RANK")
-    return int(rank or 0) == 0
+def trainer_keys(settings: Trainer) -> dict[str, Any]:
+    """The settings with every `auto` decided, if this machine can run them."""
+    device = pick_device(settings.accelerator)
+    gpus = torch.cuda.device_count()
+    if device.type == "cuda" and not gpus:
+        raise InputError(f"trainer.accelerator={settings.accelerator}: torch finds no GPU. Use trainer=cpu or ddp_cpu")
+    devices = (gpus if device.type == "cuda" else 1) if settings.devices == "auto" else settings.devices
+    keys = settings.model_dump() | {"accelerator": device.type, "devices": devices}
+    if settings.precision == "auto":
+        keys["precision"] = "bf16-mixed" if fastest_dtype(device) == torch.bfloat16 else "32-true"
+    processes = settings.num_nodes * (devices if isinstance(devices, int) else len(devices))
+    if processes > 1:
+        keys["strategy"] = "ddp"
+    try:
+        launcher = _launcher()
+        training.make_trainer(keys, launcher)
+    except (MisconfigurationException, RuntimeError, TypeError, ValueError) as error:
+        raise InputError(f"trainer: {' '.join(str(error).split())}") from error
+    if launcher and launcher.world_size() != processes:
+        raise InputError(
+            f"the job was started as {launcher.world_size()} processes, "
+            f"but trainer.devices × trainer.num_nodes is {processes}"
+        )
+    if not launcher and settings.num_nodes > 1:
+        raise InputError(f"trainer.num_nodes={settings.num_nodes}: start one process a device, with srun or torchrun")
+    if isinstance(devices, list):
+        torch.cuda.set_device(devices[0])  # for the stages that use one GPU
+    return keys
 
 
-def started_by_launcher() -> bool:
-    return "LOCAL_RANK" in os.environ or int(os.environ.get("SLURM_STEP_NUM_TASKS", 1)) > 1
+def lead_or_follow(settings: Trainer, job: Callable[[], Result]) -> Result | None:
+    """Run `job` if this process is alone or leads. If not, train with the leader until its job ends."""
+    keys, launcher = trainer_keys(settings), _launcher()
+    if not launcher:
+        return job()
+    if not distributed.is_initialized():
+        os.environ |= {"MASTER_ADDR": launcher.main_address, "MASTER_PORT": str(launcher.main_port)}
+        backend = "nccl" if keys["accelerator"] == "cuda" else "gloo"
+        distributed.init_process_group(backend, rank=launcher.global_rank(), world_size=launcher.world_size())
+        atexit.register(distributed.destroy_process_group)
+    _channel()
+    if launcher.global_rank() > 0:
+        while task := _broadcast(None):
+            _together(task)
+        return None
+    try:
+        result = job()
+    except Exception:  # not an exit: then the others may be training, and deaf to the channel
+        _broadcast(None)
+        raise
+    _broadcast(None)
+    return result
 
 
-def leading(build: Callable[[Path], None]) -> Callable[[Path], None]:
-    def invite_and_build(draft: Path) -> None:
-        _invitation(draft).touch()
-        build(draft)
-        _invitation(draft).unlink()
+def fit(module: training.TrainingModule, keys: Mapping[str, Any], folder: Path, listener: training.Listener) -> None:
+    """`training.fit`, in all the job's processes if `keys` ask for several."""
+    launcher = _launcher()
+    if not launcher or keys.get("strategy") != "ddp":
+        training.fit(module, keys, folder, listener)
+        return
+    task = partial(training.fit, module, keys, folder.absolute(), launcher=launcher)
+    _broadcast(task)
+    _together(partial(task, listener=listener))
 
-    return invite_and_build
 
-
-def follow(entry: Path, draft: Path, build: Callable[[Path], None]) -> None:
-    """Join the leader's build of `entry`, unless it has no need of one."""
-    while not entry.exists():
-        if _invitation(draft).exists():
-            return build(draft)
-        time.sleep(0.2)
+def _launcher() -> ClusterEnvironment | None:
+    if TorchElasticEnvironment.detect():
+        return TorchElasticEnvironment()
+    if int(os.environ.get("SLURM_STEP_NUM_TASKS", 1)) > 1:  # set by srun, and not by sbatch alone
+        return SLURMEnvironment(auto_requeue=False)
     return None
 
 
-def _invitation(draft: Path) -> Path:
-    """Named for the launch, since another job that shares the cache may be the one that holds the lock."""
-    launch = os.environ.get("SLURM_JOB_ID") or f"{os.environ.get('MASTER_ADDR')}-{os.environ.get('MASTER_PORT')}"
-    return draft / f"invitation-{launch}"
+def _together(task: Task) -> None:
+    """A failure leaves the processes out of step, so it ends them, even in a sweep."""
+    try:
+        task()
+    except Exception:
+        log.exception("Training failed in process %d", distributed.get_rank())
+        sys.exit(1)
+
+
+@functools.cache
+def _channel() -> Any:
+    """A group of its own, whose members can wait for long without spinning a GPU."""
+    return distributed.new_group(backend="gloo", timeout=_LONGEST_STAGE)
+
+
+def _broadcast(task: Task | None) -> Task | None:
+    """What the leader passes is returned in every process."""
+    message = [task]
+    distributed.broadcast_object_list(message, src=0, group=_channel())
+    return message[0]

@@ -1,10 +1,12 @@
 """The typed config. Hydra composes it from `conf/`; here every key and value is checked before any work starts."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
+import pytorch_lightning as pl
+from annotated_types import Lt, MinLen
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -25,13 +27,13 @@ from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, DecoderSetti
 from treeshift.reordering import genetic
 from treeshift.reporting.tracking import Logging
 from treeshift.settings import Count, Natural
+from treeshift.training import RESERVED_KEYS
 
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
 class Strict(BaseModel):
-    # Numbers become strings because Hydra reads the language code `nan` as one.
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
 class Wals(Strict):
@@ -72,19 +74,15 @@ class Trainer(Strict):
     model_config = ConfigDict(extra="allow")
 
     accelerator: Literal["auto", "cpu", "gpu", "cuda"]
-    devices: Count | list[Natural] | Literal["auto"]
+    devices: Count | Annotated[list[Natural], MinLen(1)] | Literal["auto"]
     num_nodes: Count
-    strategy: str
+    strategy: Literal["auto", "ddp"]
     precision: Literal["auto", "32-true", "32", 32, "bf16-mixed", "16-mixed"]
     max_epochs: Count
     enable_progress_bar: bool
 
     @model_validator(mode="after")
     def _lightning_knows_the_keys(self) -> Self:
-        import pytorch_lightning as pl
-
-        from treeshift.training import RESERVED_KEYS
-
         for key in self.model_extra or ():
             if key not in inspect.signature(pl.Trainer).parameters or key in RESERVED_KEYS:
                 raise ValueError(f"'{key}' is not a key of Lightning's Trainer that can be set here")
@@ -111,28 +109,44 @@ class Config(Strict):
     size: dict[str, Any]  # only ever read through the encoder's and the decoder's keys
     lm: lm.Settings
     ga: genetic.Settings
+    batch_words: Count  # before the optimizer, which copies it, so that an error names the key that was typed
     optimizer: Optimizer
     trainer: Trainer
     logger: Logging
     data: Data
-    seed: Natural
-    batch_words: Count
+    seed: Annotated[Natural, Lt(2**32)]
     label: str | None
     output_dir: UserPath | None
     cache_dir: UserPath
-    input: UserPath | None = None
-    output: UserPath | None = None
 
 
-def validate(composed: Mapping[str, Any]) -> Config:
+class ReorderConfig(Config):
+    input: UserPath | None
+    output: UserPath | None
+
+
+Schema = TypeVar("Schema", bound=Config)
+
+
+def validate(composed: Mapping[str, Any], schema: type[Schema]) -> Schema:
     try:
-        config = Config.model_validate(composed)
+        config = schema.model_validate(composed)
     except ValidationError as error:
         first = error.errors()[0]
-        key = ".".join(part for part in first["loc"] if isinstance(part, str) and part.isidentifier())
+        key = _key(composed, first["loc"])
         if first["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
             raise InputError(f"{key}: there is no such key") from error
         value = "" if isinstance(first["input"], dict) else f"={first['input']}"
         raise InputError(f"{key}{value}: {first['msg'].removeprefix('Value error, ')}") from error
     config.method.check(config)
     return config
+
+
+def _key(node: object, location: Sequence[int | str]) -> str:
+    """The dotted key in a pydantic location, which also holds list indices and the names of a union's members."""
+    parts = []
+    for part in location:
+        if isinstance(node, Mapping) and isinstance(part, str):
+            parts.append(part)
+            node = node.get(part)
+    return ".".join(parts)

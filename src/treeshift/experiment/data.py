@@ -95,6 +95,10 @@ class Source(_Files):
     def was_read(self) -> bool:
         return "all_trees" in vars(self)
 
+    @property
+    def facts(self) -> dict[str, bool]:
+        return {"data/source_stand_in": self.was_read and self.departs_from_paper and not self.language.train}
+
     @cached_property
     def vocabulary(self) -> Vocabulary:
         return Vocabulary.of(self.all_trees)
@@ -127,7 +131,9 @@ class Target(_Files):
 
     @cached_property
     def gold(self) -> dict[str, list[Sentence]]:
-        """The sets to score, by name. Text that the method has seen is never one of them."""
+        """The sets to score, by name. A dev split is not scored where it is the tagged text."""
+        if {path.resolve() for path in self.files("test")} & {path.resolve() for path in self.text_files}:
+            self.note("The tagged text is also the test set, so the method has seen its words and tags.")
         dev = _read_all(self.files("dev"), read_trees) if self.halved or not self.text_is_dev else []
         sets = {"dev": dev[1::2] if self.halved else dev, "test": _read_all(self.files("test"), read_trees)}
         return {name: sentences for name, sentences in sets.items() if sentences}

@@ -6,12 +6,13 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -25,10 +26,15 @@ log = logging.getLogger(__name__)
 
 def main(job: str) -> None:
     """Run a job, or with `-m` a sweep of them, with the overrides in `sys.argv`."""
+
+    @hydra.main(f"pkg://{CONFIG_MODULE}", job, version_base="1.3")
+    def start(config: DictConfig) -> None:
+        _run_in_hydra(job, config)
+
     register()
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, to be put in one line
     with short_errors(), _plain_errors():
-        hydra.main(f"pkg://{CONFIG_MODULE}", job, version_base="1.3")(_run_in_hydra)()
+        start()
 
 
 def compose(job: str, overrides: Sequence[str]) -> dict[str, Any]:
@@ -40,21 +46,27 @@ def compose(job: str, overrides: Sequence[str]) -> dict[str, Any]:
 def run(job: str, composed: dict[str, Any], folder: Path) -> dict[str, Any]:
     # Imported only now, so that `--help` and a mistyped key are answered at once.
     module = importlib.import_module(f"treeshift.experiment.{job}")
+    folder = folder.expanduser()
     return dict(getattr(module, job)(composed | {"output_dir": str(folder)}, folder))
 
 
-def _run_in_hydra(config: DictConfig) -> None:
+def _run_in_hydra(job: str, config: DictConfig) -> None:
     register()  # a launcher may have started this process afresh
     state = HydraConfig.get()
-    in_sweep = state.mode == RunMode.MULTIRUN
+    in_sweep, hydras_folder = state.mode == RunMode.MULTIRUN, Path(state.runtime.output_dir)
     # A sweep's jobs get a subfolder each, unless output_dir already tells them apart.
-    folder = config.output_dir if OmegaConf.is_interpolation(config, "output_dir") else state.runtime.output_dir
+    named_by_user = config.output_dir is not None and (not in_sweep or OmegaConf.is_interpolation(config, "output_dir"))
+    folder = Path(str(config.output_dir)) if named_by_user else hydras_folder
     try:
-        run(str(state.job.config_name), resolved(config), Path(folder).expanduser())
+        run(job, resolved(config), folder)
     except Exception as error:
         if in_sweep:  # Hydra goes on with the other jobs, and in the end raises the first error alone
             log.error("The job in %s failed: %s", folder, error, exc_info=not isinstance(error, InputError))
         raise
+    finally:
+        if in_sweep or not named_by_user:
+            with suppress(OSError):
+                hydras_folder.rmdir()  # Hydra made it, and it is still empty if the job was refused
 
 
 @contextmanager
@@ -62,11 +74,7 @@ def _plain_errors() -> Iterator[None]:
     try:
         yield
     except OverrideParseException as error:
-        key, equals, value = error.override.partition("=")
-        if not equals:
-            raise InputError(f"'{key}' is not a setting. Write settings as key=value") from error
-        quoted = shlex.quote(f'{key}="{value}"')
-        raise InputError(f"Hydra cannot read '{error.override}'. Quote the value, like this: {quoted}") from error
+        raise InputError(_unreadable(error.override)) from error
     except MissingConfigException as error:
         group, _, option = str(error.missing_cfg_file).rpartition("/")
         if group == "hydra/launcher" and option.startswith(("joblib", "submitit")):
@@ -75,6 +83,22 @@ def _plain_errors() -> Iterator[None]:
         raise InputError(f"{group}={option}: there is no such option.{choices}") from error
     except (HydraException, OmegaConfBaseException) as error:
         first_line = str(error).partition("\n")[0]
-        if unknown := re.match(r"Could not override '(.+)'\.$", first_line):
+        if unknown := re.fullmatch(r"Could not override '(.+)'\.", first_line):
             first_line = f"{unknown[1]}: there is no such key. --help lists them"
+        elif unreadable := re.fullmatch(r"Error parsing override '(.+)'", first_line):
+            first_line = _unreadable(unreadable[1])
+        elif several := re.fullmatch(r"Ambiguous value for argument '(.+)'", first_line):
+            first_line = f"'{several[1]}' has several values. Add -m to sweep them, or quote it: {_quoted(several[1])}"
         raise InputError(first_line) from error
+
+
+def _unreadable(override: str) -> str:
+    if not re.match(r"[+~]*[\w./@]+=", override, re.ASCII):
+        return f"'{override}' is not a setting. Write settings as key=value"
+    return f"Hydra cannot read '{override}'. Quote the value, like this: {_quoted(override)}"
+
+
+def _quoted(override: str) -> str:
+    """Once for Hydra, and once for the shell."""
+    key, _, value = override.partition("=")
+    return shlex.quote(f"{key}={QuotedString(value, Quote.double).with_quotes()}")

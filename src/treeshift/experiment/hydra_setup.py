@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from importlib import resources
+from pathlib import Path
 from typing import Any, cast
 
 from hydra.core.config_store import ConfigStore
@@ -15,6 +16,8 @@ from treeshift.experiment.languages import definitions
 
 CONFIG_MODULE = "treeshift.conf"
 _WALS = ("subject", "object", "oblique", "adposition", "genitive", "adjective", "demonstrative", "numeral")
+# Hydra reads `nan`, which is Min Nan, or a folder named 2024, as a number.
+_TEXT_KEYS = ("name", "label", "output_dir")
 _NOT_THE_JOB = ("output_dir=", "cache_dir=", "logger", "trainer.enable_progress_bar=")
 
 
@@ -22,7 +25,7 @@ def register() -> None:
     resolvers: dict[str, Any] = {
         "treeshift.cache": lambda: user_cache_dir("treeshift"),
         "treeshift.sample": lambda name: str(resources.files("treeshift") / "sample" / name),
-        "treeshift.or": lambda value, fallback: fallback if value is None else value,
+        "treeshift.folder": lambda given, default: default if given is None else str(Path(str(given)).expanduser()),
         "treeshift.pick": lambda key, values: values.get(key, next(iter(values.values()))),
         "treeshift.job": job_name,
     }
@@ -35,13 +38,20 @@ def register() -> None:
 
 
 def resolved(config: DictConfig) -> dict[str, Any]:
-    return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
+    """Plain data, with no need of Hydra."""
+    plain = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
+    for node in (plain, plain.get("source"), plain.get("target")):
+        if isinstance(node, dict):
+            node |= {key: str(node[key]) for key in _TEXT_KEYS if isinstance(node.get(key), int | float)}
+    return plain
 
 
 def language_node(code: str) -> dict[str, Any]:
-    if code not in definitions():
-        raise InputError(f"targets: '{code}' is not one of {', '.join(definitions())}")
-    return resolved(OmegaConf.create(_with_every_key(definitions()[code])))
+    """What `target=code` composes."""
+    known = definitions()
+    if code not in known:
+        raise InputError(f"targets: '{code}' is not one of {', '.join(known)}")
+    return resolved(OmegaConf.create(_with_every_key(known[code])))
 
 
 def job_name(overrides: Sequence[str]) -> str:

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from treeshift.errors import InputError
-from treeshift.experiment.config import validate
+from treeshift.experiment import cluster
+from treeshift.experiment.config import ReorderConfig, validate
 from treeshift.experiment.data import Source
 from treeshift.experiment.folders import claimed
 from treeshift.experiment.run import Run
@@ -25,14 +26,17 @@ log = logging.getLogger(__name__)
 
 
 def reorder(composed: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    config = validate(composed)
+    config = validate(composed, ReorderConfig)
     if config.targets:
         raise InputError("reordering takes one target, not targets")
     tune_process()
+    cluster.trainer_keys(config.trainer)  # refuses a device that is not there
     language = config.source.model_copy(update={"train": config.input}) if config.input else config.source
     source, tracker = Source(language, config.data), Tracker(config.logger, folder, dict(composed))
     run = Run(config, source, folder, tracker)
     output = config.output or folder / "reordered.conllu"
+    if output.is_dir():
+        raise InputError(f"output={output}: this is a folder. Name a file")
     refuse_to_overwrite(output, source.inputs() + run.target.inputs())
     trees = Forest.of_trees(source.all_trees, source.vocabulary)
     source.vocabulary.tag_ids(run.target.text)
@@ -40,7 +44,7 @@ def reorder(composed: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         write(_sentences(source.all_trees, trees, config.method.reshape(run, trees)), output)
         tracker.summary(run.metrics)
     for name, value in run.metrics.items():
-        log.info("%s: %.3f", name, value)
+        log.info("%s: %s", name, round(value, 3) if isinstance(value, float) else value)
     log.info("Wrote %s", output)
     return run.metrics
 

@@ -17,7 +17,7 @@ from treeshift.experiment import cluster
 from treeshift.experiment.cache import Build, Cache
 from treeshift.experiment.config import Config
 from treeshift.experiment.data import Source, Target
-from treeshift.hardware import fastest_dtype, pick_device
+from treeshift.hardware import pick_device
 from treeshift.lm.model import TagModel
 from treeshift.lm.module import TagModelModule
 from treeshift.parsing.corpus import Corpus, forms_of
@@ -78,7 +78,9 @@ class Run:
         torch.manual_seed(seed)
         model = TagModel(len(self.text.vocabulary.tags), settings)
         shared = {key: self._trainer[key] for key in ("accelerator", "precision", "enable_progress_bar")}
-        trainer = shared | {"devices": 1, "max_epochs": settings.max_epochs}
+        devices = self._trainer["devices"]
+        first = devices[:1] if isinstance(devices, list) else 1
+        trainer = shared | {"devices": first, "max_epochs": settings.max_epochs}
         module = TagModelModule(model, self.text, settings, seed)
         self._fit("lm", module, trainer, (self.text, settings), _LM_CODE)
         return model.to(self.device).eval()
@@ -104,7 +106,7 @@ class Run:
         trainer = self._trainer | {"max_epochs": min(epochs or config.trainer.max_epochs, config.trainer.max_epochs)}
         module = ParserModule(network, curriculum, dev, optimizer, config.seed)
         key = (network.architecture, start, curriculum, dev, optimizer)
-        self._fit(name, module, trainer, key, _PARSER_CODE, collective=True)
+        self._fit(name, module, trainer, key, _PARSER_CODE)
         return network
 
     def parser(self, *members: Member, vocabulary: Vocabulary | None = None) -> Parser:
@@ -185,12 +187,7 @@ class Run:
 
     @cached_property
     def _trainer(self) -> dict[str, Any]:
-        trainer = self.config.trainer.model_dump() | {"accelerator": self.device.type}
-        if trainer["precision"] == "auto":
-            trainer["precision"] = "bf16-mixed" if fastest_dtype(self.device) == torch.bfloat16 else "32-true"
-        if trainer["strategy"] == "ddp" and not cluster.started_by_launcher():
-            trainer["strategy"] = "ddp_spawn"  # plain ddp would start the whole script, and a whole sweep, anew
-        return trainer
+        return cluster.trainer_keys(self.config.trainer)
 
     def _store(self, name: str, inputs: object, build: Build) -> Path:
         return self.cache.stage(name, inputs, build, _FEATURES_CODE)
@@ -202,18 +199,17 @@ class Run:
         trainer: dict[str, Any],
         inputs: object,
         code: Sequence[str],
-        collective: bool = False,
     ) -> None:
         """Leave the module's network with its trained weights, and log its curve, from the cache or not."""
         logged_live = []
 
         def build(folder: Path) -> None:
             logged_live.append(name)
-            training.fit(module, trainer, folder, partial(self.tracker.point, self.prefix + name))
+            cluster.fit(module, trainer, folder, partial(self.tracker.point, self.prefix + name))
             save_file(trained_weights(module.network), folder / _WEIGHTS)
 
         key = (inputs, trainer | {"enable_progress_bar": None}, self.config.seed)
-        folder = self.cache.stage(name, key, build, code, collective=collective)
+        folder = self.cache.stage(name, key, build, code)
         restore(module.network, load_file(folder / _WEIGHTS))
         self.curves[name] = training.history(folder)
         if not logged_live:

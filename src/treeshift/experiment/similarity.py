@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from treeshift.analysis.similarity import similarity
-from treeshift.experiment.config import validate
+from treeshift.experiment.config import Config, validate
 from treeshift.experiment.train import plan
 from treeshift.hardware import tune_process
 from treeshift.reporting.tracking import Tracker
@@ -14,7 +14,7 @@ from treeshift.reporting.tracking import Tracker
 
 def similarities(composed: Mapping[str, Any]) -> dict[str, float]:
     composed = {**composed, "tuning": False}
-    config = validate(composed)
+    config = validate(composed, Config)
     tune_process()
     silent = Tracker(replace(config.logger, mode="none"), Path(), {})
     measured = {}
