@@ -70,7 +70,7 @@ def constraints_of(wals: Mapping[str, int | None], vocabulary: Vocabulary) -> li
     if "NOUN" not in vocabulary.tags:
         raise InputError("LagraRelax's constraints are stated in UD's tags, which the source does not use")
     tags = np.array(vocabulary.tags)
-    dependent, head, follows = np.meshgrid(tags, tags, [False, True], indexing="ij")
+    dependent, head, follows = np.broadcast_arrays(tags[:, None, None], tags[:, None], np.array([False, True]))
     left, right = np.where(follows, head, dependent), np.where(follows, dependent, head)
     constraints = [
         Constraint(
