@@ -25,7 +25,7 @@ WORD = "</script><script>console.error('ran')</script><b>x</b>"
 def page(tmp_path_factory):
     """Every kind of block, with markup wherever a user's text can go."""
     gold = [*random_trees(0, 2), tree([2, 0, 2], None, ["obj", "root", WORD], [WORD, "=1+1", "&"])]
-    grammar = [{"name": WORD, "count": 9, "source": 0.9, "found": 0.1, "stated": True}]
+    grammar = [{"name": WORD, "words": 9, "source": 0.9, "found": 0.1, "stated": True}]
     records = []
     for language, trees, m in ((WORD, gold, -4), ("ja", None, -3)):
         metrics = {"similarity/before": m, "similarity/after": -2}

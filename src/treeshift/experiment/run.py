@@ -1,6 +1,7 @@
 """One source, one target and one config: the data and the cached stages that recipes are written with."""
 
 import copy
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -34,10 +35,10 @@ from treeshift.treebank.sentence import Sentence
 
 _ARRAYS_CODE = ("treebank/forest.py", "treebank/batching.py", "hardware.py")
 _LM_CODE = ("lm/*.py", "training.py", "experiment/run.py", *_ARRAYS_CODE)
-_PARSER_CODE = ("parsing/**/*.py", "reordering/*.py", "training.py", "experiment/run.py", *_ARRAYS_CODE)
-_FEATURES_CODE = ("parsing/features/*.py", "parsing/transformer.py")
+_PARSER_CODE = ("parsing/**/*.py", "reordering/**/*.py", "training.py", "experiment/run.py", *_ARRAYS_CODE)
+_FEATURES_CODE = ("parsing/features/*.py", "parsing/transformer.py", "parsing/word_table.py")
 _WEIGHTS = "weights.safetensors"
-_MEAN_WORDS = 10_000
+_SAMPLE_WORDS = 25_000
 
 
 class Corpora(NamedTuple):
@@ -170,7 +171,7 @@ class Run:
     def text_sample(self) -> list[Sentence]:
         """As much of the tagged text as is worth taking through a pretrained encoder."""
         text = self.target.text
-        return text[:: max(1, round(sum(map(len, text)) / _MEAN_WORDS))]
+        return text[:: math.ceil(sum(map(len, text)) / _SAMPLE_WORDS)]
 
     @cached_property
     def _target_mean(self) -> Floats | None:

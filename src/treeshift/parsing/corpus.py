@@ -62,9 +62,9 @@ class Corpus:
         columns = (mask, self.forest.tags[words], self.forest.heads[words], self.forest.relations[words])
         mask_, tags, heads, relations = map(torch.from_numpy, columns)
         forms = None if self.forms is None else [list(self.forms[o[m]]) for o, m in zip(origins, mask, strict=True)]
-        return Batch(mask_, tags, heads, relations, self._vectors(origins), forms)
+        return Batch(mask_, tags, heads, relations, self.vectors_at(origins), forms)
 
-    def _vectors(self, origins: Ints) -> Tensor | None:
+    def vectors_at(self, origins: Ints) -> Tensor | None:
         if self.vectors is None:
             return None
         table = np.load(self.vectors, mmap_mode="r") if isinstance(self.vectors, Path) else self.vectors

@@ -7,8 +7,8 @@ from treeshift.reporting.blocks import BLUE, GREY, ORANGE, Chart, axis, categori
 
 
 def blocks(classes: Sequence[dict[str, Any]]) -> list[Chart]:
-    """Each class has a `name`, a `count`, its `source` and `found` chances, and whether it was `stated`."""
-    classes = sorted(classes, key=lambda one: -one["count"])
+    """Each class has a `name`, its number of `words`, its `source` and `found` chances, and whether it was `stated`."""
+    classes = sorted(classes, key=lambda one: -one["words"])
     groups = {
         ("Source", "source", GREY, "circle"): classes,
         ("Found", "found", BLUE, "circle"): [one for one in classes if not one["stated"]],
@@ -16,7 +16,7 @@ def blocks(classes: Sequence[dict[str, Any]]) -> list[Chart]:
     }
     traces = [stems([(one["name"], one["source"], one["found"]) for one in classes])]
     for (name, key, colour, symbol), members in groups.items():
-        counts = [f"{one['count']:,} in the source" for one in members]
+        counts = [f"{one['words']:,} in the source" for one in members]
         traces += [dots(name, [(one["name"], one[key]) for one in members], colour, symbol, text=counts)] * bool(
             members
         )

@@ -1,0 +1,71 @@
+"""A grammar as a linguist reads, corrects and writes it: one `class: side` a line."""
+
+import difflib
+from collections.abc import Sequence
+from itertools import compress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from treeshift.errors import InputError
+from treeshift.reordering.grammar.classes import class_counts, class_names, movable, own_chances
+from treeshift.treebank.forest import Floats, Forest, Vocabulary
+from treeshift.treebank.reading import numbered_lines
+
+_SIDES = {"before": 0.0, "after": 1.0, "either": 0.5}
+_HEADER = """\
+# Where each class of dependent stands: before its head, after it, either, or the chance of standing after.
+# Correct a copy of this file and pass it as method.grammar=FILE. Classes that you leave out are searched for.
+"""
+
+
+class Row(NamedTuple):
+    name: str
+    words: int
+    source: float
+    found: float
+    stated: bool
+
+
+def rows_of(source: Forest, chances: Floats, stated: Floats) -> list[Row]:
+    """The source's movable classes, the commonest first."""
+    names, counts, own = class_names(source.vocabulary), class_counts(source), own_chances(source)
+    columns = zip(names, counts.tolist(), own.tolist(), chances.tolist(), (~np.isnan(stated)).tolist(), strict=True)
+    rows = compress(columns, movable(source.vocabulary) & (counts > 0))
+    return sorted((Row(*row) for row in rows), key=lambda row: -row.words)
+
+
+def to_text(rows: Sequence[Row]) -> str:
+    words = {chance: side for side, chance in _SIDES.items()}
+    lines = []
+    for row in rows:
+        found = round(row.found, 2)
+        statement = f"{row.name}: {words.get(found, found)}"
+        lines.append(f"{statement:28} # {row.words} in the source, {row.source:.0%} of them after\n")
+    return _HEADER + "".join(lines)
+
+
+def read(path: Path, vocabulary: Vocabulary) -> dict[str, float]:
+    stated: dict[str, float] = {}
+    for number, line in numbered_lines(path):
+        name, _, side = (part.strip() for part in line.partition("#")[0].lower().partition(":"))
+        if name in stated:
+            raise InputError(f"{path}, line {number}: '{name}' was already given")
+        if name or side:
+            stated[name] = chance_of(name, side, vocabulary, f"{path}, line {number}")
+    return stated
+
+
+def chance_of(name: str, side: str | float, vocabulary: Vocabulary, place: str) -> float:
+    names = np.array(class_names(vocabulary))[movable(vocabulary)].tolist()
+    if name not in names:
+        hint = "".join(f". Did you mean '{other}'?" for other in difflib.get_close_matches(name, names, 1))
+        raise InputError(f"{place}: '{name}' is not a class that can be moved, as in 'obj: before'{hint}")
+    try:
+        chance = float(_SIDES.get(str(side), side))
+    except ValueError:
+        chance = np.nan
+    if not 0 <= chance <= 1:
+        raise InputError(f"{place}: '{side}' is not before, after, either, or a chance from 0 to 1")
+    return chance

@@ -1,0 +1,80 @@
+"""Which of two dependents on the same side stands nearer their head."""
+
+import numpy as np
+
+from treeshift.compiling import compiled
+from treeshift.reordering.grammar.classes import class_names, has_relation, word_classes
+from treeshift.reordering.trees import own_distances, parents_or_none
+from treeshift.treebank.forest import Bools, Floats, Forest, Ints
+
+
+def farther_counts(forest: Forest) -> Floats:
+    """`[side, a, b]`: how often class a stands farther from the head than its sibling of class b."""
+    size = len(class_names(forest.vocabulary))
+    counts = np.zeros((2, size, size))
+    _count(counts, *_groups(forest, forest.follows_head), word_classes(forest), forest.follows_head)
+    return counts
+
+
+def mirrored_counts(forest: Forest) -> Floats:
+    """The same on both sides: what stands close to a head tends to do so on either."""
+    return np.stack([farther_counts(forest).sum(0)] * 2)
+
+
+def distances(
+    forest: Forest,
+    follows_head: Bools,
+    counts: Floats,
+    anchored: Bools,
+    rng: np.random.Generator,
+    strictness: Floats | float = 1.0,
+) -> Floats:
+    """Keys for `Layout`: each word's log-odds of standing farther than its siblings, times `strictness`, plus noise.
+
+    Anchored siblings keep their order among themselves, and punctuation at the edge of a phrase stays there.
+    """
+    log_odds = np.log((counts + 0.5) / (counts.swapaxes(1, 2) + 0.5))
+    keys = rng.gumbel(size=len(anchored))
+    weights = np.full(len(keys), strictness)
+    _add_odds(keys, *_groups(forest, follows_head), word_classes(forest), follows_head, log_odds, weights, anchored)
+    words, bounds = _groups(forest, forest.follows_head)
+    outermost = words[bounds[1:] - 1]
+    keys[outermost[has_relation(forest, "punct")[outermost]]] = np.inf
+    return keys
+
+
+def _groups(forest: Forest, follows_head: Bools) -> tuple[Ints, Ints]:
+    """All words but the roots, by head and side, nearest first; and the bounds of those groups."""
+    group = 2 * parents_or_none(forest) + follows_head
+    words = np.argsort(group * (forest.lengths.max() + 1) + own_distances(forest), kind="stable")[len(forest) :]
+    return words, np.flatnonzero(np.diff(group[words], prepend=-1, append=-2))
+
+
+@compiled
+def _count(counts: Floats, words: Ints, bounds: Ints, classes: Ints, follows: Bools) -> None:
+    for group in range(len(bounds) - 1):
+        siblings = words[bounds[group] : bounds[group + 1]]
+        for place, word in enumerate(siblings):
+            for nearer in siblings[:place]:
+                counts[int(follows[word]), classes[word], classes[nearer]] += 1
+
+
+@compiled
+def _add_odds(
+    keys: Floats,
+    words: Ints,
+    bounds: Ints,
+    classes: Ints,
+    follows: Bools,
+    log_odds: Floats,
+    weights: Floats,
+    anchored: Bools,
+) -> None:
+    for group in range(len(bounds) - 1):
+        siblings = words[bounds[group] : bounds[group + 1]]
+        for place, word in enumerate(siblings):
+            for other in siblings:
+                keys[word] += weights[word] * log_odds[int(follows[word]), classes[word], classes[other]]
+            for nearer in siblings[:place]:  # an exchange sort of the anchored words' keys
+                if anchored[word] and anchored[nearer] and keys[nearer] > keys[word]:
+                    keys[nearer], keys[word] = keys[word], keys[nearer]

@@ -1,0 +1,60 @@
+"""A grammar's fitness: how well source trees, laid out by it, predict the target's tag trigrams."""
+
+import numpy as np
+
+from treeshift.compiling import compiled
+from treeshift.reordering.grammar import siblings
+from treeshift.reordering.grammar.classes import has_tag, word_classes
+from treeshift.reordering.grammar.sides import side_draws
+from treeshift.reordering.trees import Layout
+from treeshift.treebank.forest import Bools, Floats, Forest, Ints
+
+_PRIOR_COUNT = 5
+_LOWER_ORDER_WEIGHT = 0.2
+
+
+class TrigramLikelihood:
+    """The text's mean log-likelihood. Random numbers are drawn once, so two grammars differ only where chances do."""
+
+    def __init__(self, forest: Forest, text: Forest, rng: np.random.Generator) -> None:
+        self.forest = forest
+        self.classes = word_classes(forest)
+        self.draws = side_draws(forest, self.classes, rng)
+        # Ranked as if all siblings stood on one side, so that the ranking holds whichever sides they get.
+        none = np.zeros(len(forest.tags), np.bool_)
+        self.layout = Layout(forest, siblings.distances(forest, none, siblings.mirrored_counts(forest), none, rng))
+        self.counted = ~has_tag(forest, "PUNCT")
+        self.text, own = trigram_counts(text), trigram_counts(forest)
+        # Tag frequencies are not a matter of order, so the source is re-weighted to the text's.
+        self.tag_weights = (self.text.sum((0, 1)) + 1) / (own.sum((0, 1)) + 1) * own.sum() / self.text.sum()
+
+    def __call__(self, chances: Floats) -> float:
+        forest, order = self.forest, self.layout.order(self.draws < chances[self.classes])
+        counts = (
+            _count(forest.offsets, order, forest.tags, self.counted, len(forest.vocabulary.tags)) * self.tag_weights
+        )
+        unigrams = counts.sum((0, 1)) + 1
+        model = unigrams / unigrams.sum()
+        for ngrams in (counts.sum(0), counts):
+            smoothed = (ngrams + _PRIOR_COUNT * model) / (ngrams.sum(-1, keepdims=True) + _PRIOR_COUNT)
+            model = smoothed + _LOWER_ORDER_WEIGHT * (model - smoothed)
+        return float((self.text * np.log(model)).sum() / self.text.sum())
+
+
+def trigram_counts(forest: Forest) -> Floats:
+    """`[tag, tag, tag]` without punctuation. One more index, the last, is the sentence boundary."""
+    order, counted = np.arange(len(forest.tags)), ~has_tag(forest, "PUNCT")
+    return _count(forest.offsets, order, forest.tags, counted, len(forest.vocabulary.tags))
+
+
+@compiled
+def _count(offsets: Ints, order: Ints, tags: Ints, counted: Bools, boundary: int) -> Floats:
+    counts = np.zeros((boundary + 1, boundary + 1, boundary + 1))
+    for sentence in range(len(offsets) - 1):
+        first = second = boundary
+        for word in order[offsets[sentence] : offsets[sentence + 1]]:
+            if counted[word]:
+                counts[first, second, tags[word]] += 1
+                first, second = second, tags[word]
+        counts[first, second, boundary] += 1
+    return counts
