@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import treeshift
 from treeshift.errors import InputError
 from treeshift.projection.aligners import Aligner, Eflomal, Given
 from treeshift.projection.packs import bundled, pack_path
@@ -71,8 +70,10 @@ class Inputs:
         return pair_up(english, target, self.links)
 
     def _parsed(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        from treeshift.parsing import storage
+
         assert self.english_model
-        parser = treeshift.load(self.english_model, self.device)
+        parser = storage.load(self.english_model, self.device)
         for chunk in chunks(sentences):
             parsed = iter(parser.parse(filter(None, chunk)))
             yield from (next(parsed) if sentence else sentence for sentence in chunk)
