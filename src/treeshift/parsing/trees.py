@@ -3,9 +3,11 @@
 import numpy as np
 import torch
 from torch import Tensor
-from ufal.chu_liu_edmonds import chu_liu_edmonds
 
 from treeshift.treebank.forest import Floats
+from treeshift.treebank.validation import find_cycle
+
+_FORBIDDEN = -1e9  # finite, so that there is always a tree
 
 
 def best_trees(scores: Tensor, mask: Tensor) -> Tensor:
@@ -29,11 +31,36 @@ def _are_trees(heads: Tensor, mask: Tensor) -> Tensor:
 
 
 def _best_tree(scores: Floats) -> list[int]:
-    graph = np.full((len(scores) + 1,) * 2, np.nan)
-    graph[1:] = np.where(np.isfinite(scores), scores, np.nan)
-    heads: list[int] = chu_liu_edmonds(graph)[0][1:]
-    if heads.count(0) > 1:
-        # A toll on root arcs, larger than any tree can gain, lets just one be taken.
-        graph[:, 0] -= 1 + len(graph) * (np.nanmax(graph) - np.nanmin(graph))
-        heads = chu_liu_edmonds(graph)[0][1:]
-    return heads
+    """Chu-Liu-Edmonds, with Gabow and Tarjan's rule for one root. Written here because the usual library is GPL.
+
+    A contracted cycle lives on in the row of its first word, and `group` gives that word for all its others.
+    """
+    rows = np.zeros((len(scores) + 1,) * 2)
+    rows[1:] = np.where(np.isfinite(scores), scores, _FORBIDDEN)
+    np.fill_diagonal(rows, -np.inf)
+    heads: list[int] = [0, *rows[1:].argmax(1).tolist()]
+    group, contractions = list(range(len(rows))), []
+    while True:
+        parents = [group[head if group[word] == word else word] for word, head in enumerate(heads)]
+        if (on_cycle := find_cycle(parents[1:])) is not None:
+            cycle = [first := on_cycle + 1]
+            while parents[cycle[-1]] != first:
+                cycle.append(parents[cycle[-1]])
+            inner_heads, members = [heads[word] for word in cycle], set(cycle)
+            gains = rows[cycle] - rows[cycle, inner_heads][:, None]
+            group = [first if word in members else word for word in group]
+            rows[first] = np.where(np.equal(group, first), -np.inf, gains.max(0))
+            heads[first] = int(rows[first].argmax())
+            contractions.append((cycle, inner_heads, gains))
+        elif len(roots := [word for word, parent in enumerate(parents) if word and not parent]) > 1:
+            choices = rows[roots]
+            cheapest = roots[(choices[:, 0] - choices[:, 1:].max(1)).argmin()]
+            heads[cheapest] = 1 + int(rows[cheapest, 1:].argmax())
+        else:
+            break
+    for cycle, inner_heads, gains in reversed(contractions):
+        outer_head = heads[cycle[0]]
+        inner_heads[gains[:, outer_head].argmax()] = outer_head
+        for word, head in zip(cycle, inner_heads, strict=True):
+            heads[word] = head
+    return heads[1:]
