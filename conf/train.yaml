@@ -16,6 +16,27 @@ defaults:
   - override hydra/hydra_logging: console
   - override hydra/job_logging: console
 
+# The keys of a language. conf/language fills some in.
+source: &language
+  name: null
+  treebanks: []
+  stand_ins: []
+  train: null
+  text: null
+  dev: null
+  test: null
+  similarity_range: null
+  wals:
+    subject: null
+    object: null
+    oblique: null
+    adposition: null
+    genitive: null
+    adjective: null
+    demonstrative: null
+    numeral: null
+target: *language
+
 targets: [] # several targets in one job, instead of `target`
 tuning: null # score half of a dev split that is also the tagged text; by default only with `targets`
 seed: 1

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +58,8 @@ def _run_in_hydra(job: str, config: DictConfig) -> None:
     named_by_user = config.output_dir is not None and (not in_sweep or OmegaConf.is_interpolation(config, "output_dir"))
     folder = Path(str(config.output_dir)) if named_by_user else hydras_folder
     try:
-        run(job, resolved(config), folder)
+        with nullcontext() if in_sweep else short_errors(), _plain_errors():
+            run(job, resolved(config), folder)
     except Exception as error:
         if in_sweep:  # Hydra goes on with the other jobs, and in the end raises the first error alone
             log.error("The job in %s failed: %s", folder, error, exc_info=not isinstance(error, InputError))

@@ -1,5 +1,6 @@
 """What Hydra must know before it composes a config: the languages, and a few resolvers."""
 
+import functools
 import hashlib
 import re
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, cast
 
+import yaml
 from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig, OmegaConf
 from platformdirs import user_cache_dir
@@ -15,10 +17,11 @@ from treeshift.errors import InputError
 from treeshift.experiment.languages import definitions
 
 CONFIG_MODULE = "treeshift.conf"
-_WALS = ("subject", "object", "oblique", "adposition", "genitive", "adjective", "demonstrative", "numeral")
 # Hydra reads `nan`, which is Min Nan, or a folder named 2024, as a number.
 _TEXT_KEYS = ("name", "label", "output_dir")
 _NOT_THE_JOB = ("output_dir=", "cache_dir=", "logger", "trainer.enable_progress_bar=")
+
+_definitions = functools.cache(definitions)
 
 
 def register() -> None:
@@ -32,9 +35,9 @@ def register() -> None:
     for name, resolver in resolvers.items():
         OmegaConf.register_new_resolver(name, resolver, replace=True)
     # One definition of each language serves both groups.
-    for code, definition in definitions().items():
+    for code in _definitions():
         for group in ("source", "target"):
-            ConfigStore.instance().store(code, _with_every_key(definition), group)
+            ConfigStore.instance().store(code, {"defaults": [f"/language/{code}@_here_"]}, group)
 
 
 def resolved(config: DictConfig) -> dict[str, Any]:
@@ -48,10 +51,11 @@ def resolved(config: DictConfig) -> dict[str, Any]:
 
 def language_node(code: str) -> dict[str, Any]:
     """What `target=code` composes."""
-    known = definitions()
+    known = _definitions()
     if code not in known:
         raise InputError(f"targets: '{code}' is not one of {', '.join(known)}")
-    return resolved(OmegaConf.create(_with_every_key(known[code])))
+    unset = yaml.safe_load((resources.files(CONFIG_MODULE) / "train.yaml").read_bytes())["target"]
+    return resolved(cast(DictConfig, OmegaConf.merge(unset, known[code])))
 
 
 def job_name(overrides: Sequence[str]) -> str:
@@ -59,10 +63,3 @@ def job_name(overrides: Sequence[str]) -> str:
     own = sorted(override for override in overrides if not override.startswith(_NOT_THE_JOB))
     readable = re.sub(r"[^\w.,-]+", "-", ",".join(override for override in own if "/" not in override))
     return f"{readable[:120]}-{hashlib.sha256(' '.join(own).encode()).hexdigest()[:6]}".lstrip("-")
-
-
-def _with_every_key(definition: dict[str, Any]) -> dict[str, Any]:
-    """Hydra only overrides keys that are there."""
-    unset = dict.fromkeys(("train", "text", "dev", "test", "similarity_range"))
-    wals = dict.fromkeys(_WALS) | definition.get("wals", {})
-    return {"name": None, "treebanks": [], "stand_ins": [], **unset, **definition, "wals": wals}

@@ -1,0 +1,108 @@
+import shlex
+
+import pytest
+import torch
+from jobs import Command
+
+import treeshift
+from treeshift import InputError
+from treeshift.experiment.config import Config, validate
+from treeshift.experiment.entry import compose
+
+
+@pytest.fixture
+def refusal(tiny, tmp_path):
+    """The message with which a job is refused, before it has made a folder or begun a stage."""
+
+    def refuse(*overrides, base=tiny):
+        with pytest.raises(InputError) as caught:
+            treeshift.train(*base, *overrides, f"cache_dir={tmp_path / 'cache'}", output_dir=tmp_path / "run")
+        assert not (tmp_path / "run").exists()
+        assert not (tmp_path / "cache").exists()
+        assert "\n" not in str(caught.value)
+        return str(caught.value)
+
+    return refuse
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("ga.populaton=5", "ga.populaton: there is no such key"),
+        ("+unknown=1", "unknown: there is no such key"),
+        ("+method.unknown=1", "method.unknown: there is no such key"),
+        ("+input=a.conllu", "input: there is no such key"),
+        ("+trainer.gpus=1", "trainer: 'gpus' is not a key"),
+        ("ga.population=many", "ga.population=many: Input should be a valid integer"),
+        ("ga.mutation_rate=1.5", "ga.mutation_rate=1.5: Input should be less than or equal to 1"),
+        ("optimizer.rate=inf", "optimizer.rate=inf: Input should be a finite number"),
+        ("batch_words=0", "batch_words=0: Input should be greater than 0"),
+        ("trainer.devices=0", "trainer.devices=0: Input should be greater than 0"),
+        ("trainer.num_nodes=2", "trainer.num_nodes=2: start one process a device"),
+        ("+trainer.limit_train_batches=-1", "trainer: You have passed invalid value -1"),
+        ("encoder=lstm", "encoder=lstm: there is no such option. Choose from: rnn, selfatt"),
+        ("encoder.name=lstm", "'lstm' is not one of the encoders"),
+        ("ga.population=5,10", "'ga.population=5,10' has several values. Add -m"),
+        ("ja", "'ja' is not a setting"),
+        ("targets=[ja,hi]", "targets=[…] replaces target"),
+        ("target.text=absent.conllu", "absent.conllu: No such file"),
+        ("target.text=null", "the target has no tagged text. Give target.text=FILE"),
+        ("features=fasttext", "features=fasttext needs two .vec files"),
+    ],
+)
+def test_a_wrong_setting_is_refused_before_any_work(refusal, override, message):
+    assert refusal(override).startswith(message)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine with no GPU")
+def test_a_missing_gpu_is_refused(refusal):
+    assert "torch finds no GPU" in refusal("trainer=ddp")
+
+
+@pytest.mark.parametrize("path", ["tiếng Việt.conllu", "epoch=3.conllu", "a,b.conllu", 'it\'s "a" (1).conllu'])
+def test_the_advice_on_quoting_works(refusal, path):
+    [advised] = shlex.split(refusal(f"target.text={path}").rpartition(": ")[2])
+    assert compose("train", [advised])["target"]["text"] == path
+
+
+def test_language_codes_stay_text():
+    composed = compose("train", ["source=no", "target=custom", "target.name=nan", "targets=[no]"])
+    config = validate(composed, Config)
+    assert (config.source.name, composed["target"]["name"], config.targets) == ("no", "nan", ("no",))
+
+
+@pytest.mark.parametrize(
+    ("key", "rows", "message"),
+    [
+        ("target.text", [("_", "_")], "2.*has no tag"),
+        ("target.text", [("NN", "_")], "2.*'NN', which the source does not share"),
+        ("target.test", [("NOUN", "_")], "2.*has no HEAD"),
+        ("source.train", [("NOUN", 0), ("NOUN", 3), ("NOUN", 2)], "3.*cycle"),
+        ("source.dev", [("NOUN", 0), ("NOUN", 0)], "3.*second root"),
+    ],
+)
+def test_a_bad_file_is_refused_by_line(tiny, tmp_path, key, rows, message):
+    lines = (f"{word}\tw\t_\t{tag}\t_\t_\t{head}\tdep\t_\t_\n" for word, (tag, head) in enumerate(rows, 1))
+    (tmp_path / "bad.conllu").write_text("# sent_id = s7\n" + "".join(lines))
+    with pytest.raises(InputError, match=f"bad.conllu, line {message}") as caught:
+        treeshift.train(*tiny, f"{key}={tmp_path / 'bad.conllu'}", output_dir=tmp_path / "run")
+    assert "s7" in str(caught.value)
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_missing_treebank_names_the_download_command(refusal, quick, release):
+    assert "`treeshift download ko`" in refusal("target=ko", f"data.root={release}", base=quick)
+
+
+def test_the_command_ends_in_one_line_and_leaves_no_run(tmp_path):
+    assert Command("train", "seed=-1", cwd=tmp_path).wait() == (
+        1,
+        "error: seed=-1: Input should be greater than or equal to 0\n",
+    )
+    assert not list(tmp_path.glob("outputs/*/*"))
+
+
+@pytest.mark.parametrize("job", ["train", "reorder"])
+def test_help_lists_groups_and_keys(job):
+    shown = Command(job, "--help").succeed()
+    assert all(text in shown for text in (f"Usage: treeshift {job}", "encoder: rnn, selfatt", "mutation_rate"))
