@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 import pytorch_lightning as pl
 import torch
-from lightning_fabric.plugins.environments.lightning import find_free_network_port
-from pytorch_lightning.plugins.environments import ClusterEnvironment, LightningEnvironment
+from lightning_fabric.plugins.environments.cluster_environment import ClusterEnvironment
+from lightning_fabric.plugins.environments.lightning import LightningEnvironment, find_free_network_port
 from pytorch_lightning.plugins.io import TorchCheckpointIO
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import SIGTERMException
@@ -181,6 +181,7 @@ class _Progress(pl.Callback):
     """One bar, on a terminal only, which leaves no line behind."""
 
     def on_train_epoch_start(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
+        assert isinstance(module, TrainingModule)
         last = module.history[-1] if module.history else {}
         self.bar = tqdm(
             desc=f"Epoch {trainer.current_epoch + 1}/{trainer.max_epochs}",

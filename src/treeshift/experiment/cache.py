@@ -7,7 +7,7 @@ import json
 import logging
 import shutil
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,8 +30,8 @@ class Cache:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.seconds: dict[str, float] = Counter()
-        self.cost: dict[str, float] = Counter()
+        self.seconds: dict[str, float] = defaultdict(float)
+        self.cost: dict[str, float] = defaultdict(float)
 
     def stage(self, name: str, inputs: object, build: Build, code: Sequence[str]) -> Path:
         """The folder that `build` filled for these inputs and this `code`: patterns of files in the package.
