@@ -25,14 +25,17 @@ def near(value):
     return pytest.approx(value, abs=1e-3)
 
 
-@pytest.mark.parametrize(
-    ("parser", "averages"),
-    [("selfatt-graph", (65.1, 54.8, 66.4, 55.9)), ("rnn-graph", (64.1, 53.9, 66.6, 56.4)),
-     ("selfatt-stack", (63.5, 53.2, 64.3, 53.9)), ("rnn-stack", (63.8, 53.1, 66.1, 55.5))],
-)  # fmt: skip
-def test_published_rows_give_the_papers_own_averages(parser, averages):
-    found = [value for method in published.METHODS for value in published.scores(published.HELD_OUT, parser, method)]
-    assert found == pytest.approx(averages, abs=0.1)
+@pytest.mark.parametrize("parser", ["selfatt-graph", "rnn-graph", "selfatt-stack", "rnn-stack"])
+@pytest.mark.parametrize("method", published.METHODS)
+def test_published_rows_give_the_papers_own_averages(parser, method):
+    each = [published.scores([language], parser, method) for language in published.HELD_OUT]
+    printed = published.scores(published.HELD_OUT, parser, method)
+    assert printed == pytest.approx(tuple(map(fmean, zip(*each, strict=True))), abs=0.1)
+
+
+def test_a_baseline_trained_on_another_treebank_is_no_baseline():
+    (row,) = rows([run(), run(method="baseline", source__train="mine.conllu")])
+    assert "CURSOR: Gain" not in row
 
 
 def test_systems_are_named_by_what_differs():

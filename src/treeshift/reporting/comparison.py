@@ -15,6 +15,8 @@ from treeshift.reporting import published
 from treeshift.reporting.record import Record
 from treeshift.reporting.systems import BASELINE, System, differing, grouped, systems_of
 
+_SOURCE_FILES = ("source.train", "features.source_vectors")
+
 
 class Gold(NamedTuple):
     """The trees on which runs were scored. Runs on different ones never share a cell."""
@@ -160,6 +162,7 @@ class Comparison:
             for other in self.systems
             if other.method == BASELINE != system.method
             and other.setup == system.setup
+            and all(other.settings.get(key) == system.settings.get(key) for key in _SOURCE_FILES)
             and golds & self.golds(other).keys()
         ]
         return min(

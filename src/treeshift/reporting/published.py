@@ -16,17 +16,13 @@ HELD_OUT: tuple[str, ...] = tuple(_PAPER["held_out"])
 LANGUAGES = TUNING + HELD_OUT
 
 
-def scores(languages: Sequence[str], parser: str, method: str) -> tuple[float, ...]:
-    """Table 1's UAS and LAS, as a mean over these languages. Empty where it lacks any of them."""
+def scores(languages: Sequence[str], parser: str, method: str, top_k: int = 1) -> tuple[float, ...]:
+    """UAS and LAS as a mean over these languages, or nothing where the paper has no such figure."""
+    if tuple(languages) == HELD_OUT:  # as printed, since a mean of rounded figures can differ in the last digit
+        return tuple(_PAPER["means"].get(parser, {}).get(method, {}).get(top_k, ()))
     table = _PAPER["tuning"] | _PAPER["held_out"]
-    if not languages or set(languages) - set(table) or parser not in _PAPER["parsers"] or method not in METHODS:
+    in_table = parser in _PAPER["parsers"] and method in METHODS and top_k == 1
+    if not (in_table and languages and set(languages) <= set(table)):
         return ()
     rows = [table[language][_PAPER["parsers"].index(parser)] for language in languages]
     return tuple(fmean(row[2 * METHODS.index(method) + metric] for row in rows) for metric in (0, 1))
-
-
-def held_out_mean(parser: str, method: str, top_k: int) -> tuple[float, ...]:
-    """From Table 2, which has more methods, or else from Table 1."""
-    if parser == "rnn-graph":
-        return tuple(_PAPER["means"].get(method, {}).get(top_k, ()))
-    return scores(HELD_OUT, parser, method) if top_k == 1 else ()

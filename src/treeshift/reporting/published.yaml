@@ -37,9 +37,13 @@ held_out:
   "ko": [[34.5, 16.4, 36.2, 19.3], [33.7, 15.4, 37.3, 19.9], [32.8, 15.0, 33.3, 17.4], [33.1, 14.3, 35.6, 18.4]]
   "hi": [[35.5, 26.5, 45.1, 34.4], [29.3, 21.4, 44.6, 34.9], [31.4, 23.1, 41.8, 32.3], [25.9, 18.1, 44.1, 34.4]]
 
-# Table 2: RNN-Graph's mean UAS and LAS over the held-out languages, by method and top k.
+# Mean UAS and LAS over the held-out languages, by parser, method and top k. RNN-Graph's are from Table 2.
 means:
-  baseline: {1: [64.09, 53.90]}
-  cursor: {1: [66.55, 56.44], 2: [67.04, 56.86], 3: [67.56, 57.35], 4: [67.49, 57.30]}
-  cursor_ensemble: {1: [67.63, 57.48], 3: [68.21, 58.04]}
-  lagrarelax: {1: [66.3]} # Section 4.2, which quotes Meng et al. (2019) and gives no LAS
+  selfatt-graph: { baseline: { 1: [65.1, 54.8] }, cursor: { 1: [66.4, 55.9] } }
+  selfatt-stack: { baseline: { 1: [63.5, 53.2] }, cursor: { 1: [64.3, 53.9] } }
+  rnn-stack: { baseline: { 1: [63.8, 53.1] }, cursor: { 1: [66.1, 55.5] } }
+  rnn-graph:
+    baseline: { 1: [64.09, 53.90] }
+    cursor: { 1: [66.55, 56.44], 2: [67.04, 56.86], 3: [67.56, 57.35], 4: [67.49, 57.30] }
+    cursor_ensemble: { 1: [67.63, 57.48], 3: [68.21, 58.04] }
+    lagrarelax: { 1: [66.3] } # Section 4.2, which quotes Meng et al. (2019) and gives no LAS

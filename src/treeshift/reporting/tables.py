@@ -33,7 +33,7 @@ def languages(comparison: Comparison) -> Table:
         for system, score in zip(systems, scores, strict=True):
             cells += [score, gain_cell(comparison.gain(system, golds))]
         for parser in parsers:
-            before, after = (_in_paper(golds, parser, method) for method in published.METHODS)
+            before, after = (published.scores(_tested(golds), parser, method) for method in published.METHODS)
             cells += [
                 _figures(before),
                 _figures(after),
@@ -167,18 +167,10 @@ def _tested(golds: Sequence[Gold]) -> list[str]:
     return [gold.language for gold in golds if gold.split == "test"]
 
 
-def _in_paper(golds: Sequence[Gold], parser: str, method: str) -> tuple[float, ...]:
-    return published.scores(_tested(golds), parser, method)
-
-
 def _counterpart(system: System, languages: Sequence[str]) -> tuple[float, ...]:
     """The paper's figures for this method and parser."""
     top_k = system.settings.get("ga.top_k", 1) if system.method.startswith("cursor") else 1
-    if not system.has_paper_source:
-        return ()
-    if tuple(languages) == published.HELD_OUT:
-        return published.held_out_mean(system.parser, system.method, top_k)
-    return published.scores(languages, system.parser, system.method) if top_k == 1 else ()
+    return published.scores(languages, system.parser, system.method, top_k) if system.has_paper_source else ()
 
 
 def _noted(table: Table, golds: Collection[Gold]) -> Table:
