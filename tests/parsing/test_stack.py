@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from trees import all_trees, forest_of, is_tree, random_trees, tree
+from trees import all_trees, forest_of, is_tree, keeps_subtrees_contiguous, random_trees, tree
 
 from treeshift.parsing.corpus import Corpus
 from treeshift.parsing.decoders import stack
@@ -21,6 +21,10 @@ def decoder_of(beam, seed):
     for weight in decoder.parameters():
         weight.normal_(std=0.6)
     return decoder
+
+
+def is_projective(heads):
+    return keeps_subtrees_contiguous(heads, range(len(heads)))
 
 
 def walk(heads):
@@ -46,7 +50,8 @@ def test_the_oracle_takes_the_steps_of_a_plain_stack(trees):
 
 
 @pytest.mark.parametrize("beam", [1, 2, 5])
-def test_any_scores_give_a_tree(beam):
+@pytest.mark.parametrize("projective", [False, True])
+def test_any_scores_give_a_tree(beam, projective):
     torch.manual_seed(beam)
     mask = batch_of(random_trees(beam, 300, longest=15)).mask
 
@@ -57,16 +62,19 @@ def test_any_scores_give_a_tree(beam):
             :, None, None
         ], state
 
-    heads = beam_search(scorer, (), mask, beam)
-    assert all(is_tree(row[real].tolist()) for row, real in zip(heads, mask, strict=True))
+    heads = beam_search(scorer, (), mask, beam, projective)
+    found = [row[real].tolist() for row, real in zip(heads, mask, strict=True)]
+    assert all(map(is_tree, found))
+    assert all(map(is_projective, found)) == projective
     assert not heads[~mask].any()
 
 
-def test_the_search_can_reach_every_tree():
-    trees = [tree(heads) for heads in all_trees(5)]
+@pytest.mark.parametrize("projective", [False, True])
+def test_the_search_can_reach_every_tree(projective):
+    trees = [tree(heads) for heads in all_trees(5) if is_projective(heads) or not projective]
     targets = iter(torch.tensor([walk(sentence.heads) for sentence in trees])[..., 2].T)
     batch = batch_of(trees)
-    heads = beam_search(lambda *_: (torch.eye(6)[next(targets)][:, None], ()), (), batch.mask, 1)
+    heads = beam_search(lambda *_: (torch.eye(6)[next(targets)][:, None], ()), (), batch.mask, 1, projective)
     assert torch.equal(heads, batch.heads)
 
 

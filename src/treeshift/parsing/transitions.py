@@ -52,35 +52,56 @@ def oracle(heads: Tensor, mask: Tensor) -> Steps:
     return Steps(tops, pad(heads, (1, 0)).gather(1, tops), events % width + 1, real.gather(1, events))
 
 
-def beam_search(scorer: Scorer, state: State, mask: Tensor, beam: int) -> Tensor:
+def beam_search(scorer: Scorer, state: State, mask: Tensor, beam: int, projective: bool = False) -> Tensor:
     """Heads `[batch, word]`. Only steps from which a tree can still be completed are taken, so none is wasted."""
     batch, width = mask.shape
-    positions = torch.arange(width + 1, device=mask.device)
+    moves = _projective_moves if projective else _any_moves
     first_rows = beam * torch.arange(batch, device=mask.device)[:, None]
     finished = torch.arange(2 * width, device=mask.device)[:, None] >= 2 * mask.sum(1)
     # From here on, one row a hypothesis.
     heads = pad(mask.long() * _FREE, (1, 0)).repeat_interleave(beam, 0)
-    # Once a word on the stack is popped, those under it can take only children to the right of its floor.
-    floors = torch.full_like(heads, width)
+    bounds = torch.full_like(heads, width)  # one for each word on the stack, which only `moves` makes sense of
     top = last_child = parent = torch.zeros_like(heads[:, :1])
     totals = pad(torch.zeros(batch, 1, device=mask.device), (0, beam - 1), value=-torch.inf)
     for done in finished:
         scores, state = scorer(top.view(batch, beam), parent.view(batch, beam), state)
-        free = heads == _FREE
-        last_free = (free * positions).amax(1, keepdim=True)
-        # One free word within reach is enough: all the others can descend from it.
-        may_pop = (last_free == 0) | (last_free > floors.gather(1, top))
-        allowed = (free & (positions > last_child)) | (may_pop & (positions == top))
+        allowed, child_bounds = moves(heads == _FREE, top, parent, last_child, bounds.gather(1, top))
         scores = scores.masked_fill(done[:, None, None], 0).where(allowed.view_as(scores), -torch.inf)
         totals, best = (totals[..., None] + scores).flatten(1).topk(beam)
         target = (best % (width + 1)).view(-1, 1)
+        bound = child_bounds.view(batch, -1).gather(1, best).view(-1, 1)
         if beam > 1:
             rows = (first_rows + best // (width + 1)).flatten()
-            heads, floors, top, parent, *kept = (x.index_select(0, rows) for x in (heads, floors, top, parent, *state))
+            heads, bounds, top, parent, *kept = (x.index_select(0, rows) for x in (heads, bounds, top, parent, *state))
             state = tuple(kept)
         popped = target == top
         heads.scatter_(1, target, parent.where(popped, top))
-        floors.scatter_(1, target, floors.gather(1, top).minimum(target).where(top > 0, width))
+        bounds.scatter_(1, target, bound)
         top, last_child = parent.where(popped, target), top * popped
         parent = heads.gather(1, top)
     return heads[::beam, 1:]
+
+
+def _any_moves(free: Tensor, top: Tensor, parent: Tensor, last_child: Tensor, floor: Tensor) -> tuple[Tensor, Tensor]:
+    """Where the top may point, and the floor that each word would get as its child: both `[hypothesis, 1 + word]`.
+
+    Once a word is popped, those under it on the stack can take only children to the right of its floor.
+    """
+    positions = torch.arange(free.size(1), device=free.device)
+    last_free = (free * positions).amax(1, keepdim=True)
+    # One free word within reach is enough: all the others can descend from it.
+    may_pop = (last_free == 0) | (last_free > floor)
+    allowed = (free & (positions > last_child)) | (may_pop & (positions == top))
+    return allowed, floor.minimum(positions).where(top > 0, floor)
+
+
+def _projective_moves(
+    free: Tensor, top: Tensor, parent: Tensor, last_child: Tensor, ceiling: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Like `_any_moves`, without crossing arcs: a subtree takes all free words on its left, and ends by its ceiling."""
+    positions = torch.arange(free.size(1), device=free.device)
+    first_free = positions.where(free, len(positions)).amin(1, keepdim=True)
+    reach = torch.where(first_free < top, top, ceiling)
+    may_pop = (first_free > top) & ((first_free == len(positions)) | (parent > 0))
+    allowed = (free & (positions <= reach)) | (may_pop & (positions == top))
+    return allowed, torch.where(positions < top, top, ceiling)

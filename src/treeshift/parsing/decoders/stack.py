@@ -18,12 +18,13 @@ class Settings(network.DecoderSettings):
     hidden: Count
     arc_size: Count
     beam: Count
+    projective: bool = False
 
 
 class Decoder(network.Decoder):
     def __init__(self, input_size: int, settings: Settings) -> None:
         super().__init__()
-        self.beam = settings.beam
+        self.beam, self.projective = settings.beam, settings.projective
         self.as_input = projection(input_size, settings.input_size, settings.dropout)
         self.lstm = nn.LSTM(settings.input_size, settings.hidden, batch_first=True)
         self.dropout = SharedDropout(settings.dropout)
@@ -53,7 +54,7 @@ class Decoder(network.Decoder):
             return self._point(hidden.unflatten(0, tops.shape), *targets), (hidden, cell)
 
         start = inputs.new_zeros(len(mask) * beam, self.lstm.hidden_size)
-        return beam_search(step, (start, start), mask, beam)
+        return beam_search(step, (start, start), mask, beam, self.projective)
 
     def _targets(self, encoded: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Keys `[batch, size, 1 + word]` and biases `[batch, 1, 1 + word]`, which rule out the padding."""
