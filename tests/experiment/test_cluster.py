@@ -50,10 +50,16 @@ def test_dev_counts_each_word_once(tiny, slices, tmp_path):
     assert (point["dev_uas"], point["dev_las"]) == pytest.approx((alone.uas, alone.las))
 
 
-@pytest.mark.parametrize("override", ["decoder=stack", "encoder=selfatt"])
-def test_each_architecture_trains_in_two_processes(tiny, tmp_path, override):
-    ended = srun(*tiny, *TWO, *NODES, "method=baseline", override, f"output_dir={tmp_path}")
+def test_the_other_encoder_and_decoder_train_in_two_processes(tiny, tmp_path):
+    ended = srun(*tiny, *TWO, *NODES, "method=baseline", "encoder=selfatt", "decoder=stack", f"output_dir={tmp_path}")
     assert [task.code for task in ended] == [0, 0], ended
+
+
+def test_fresh_orders_each_epoch_train_in_two_processes(tiny, tmp_path):
+    ended = srun(*tiny, *TWO, *NODES, "method=grammar", "method.self_training=1", f"output_dir={tmp_path}")
+    assert [task.code for task in ended] == [0, 0], ended
+    curves = read_json(tmp_path / "details.json")["curves"]
+    assert [len(curves[step]) for step in ("many_orders", "adapt", "self_training_1")] == [2, 1, 1]
 
 
 def test_a_sweep_spawns_its_processes_once(spawned, tiny, tmp_path):

@@ -60,7 +60,7 @@ def digest(value: object) -> str:
     while pending:
         match item := pending.pop():
             case Path() if item.is_dir():
-                pending.append(_contents(item))
+                pending.append({path.name: path for path in item.iterdir() if path.is_file()})
             case Path():
                 state.update(_file_digest(item).encode() if item.is_file() else b"no file")
             case np.ndarray() if item.dtype != object:

@@ -60,7 +60,7 @@ class Language(Strict):
     dev: UserPath | None = None
     test: UserPath | None = None
     wals: Wals = Wals()
-    similarity_range: tuple[float, float] | None = None
+    similarity_range: Annotated[tuple[float, float], AfterValidator(sorted), AfterValidator(tuple)] | None = None
 
 
 class Data(Strict):
@@ -83,9 +83,14 @@ class Trainer(Strict):
 
     @model_validator(mode="after")
     def _lightning_knows_the_keys(self) -> Self:
-        for key in self.model_extra or ():
-            if key not in inspect.signature(pl.Trainer).parameters or key in RESERVED_KEYS:
+        parameters = inspect.signature(pl.Trainer).parameters
+        for key, value in (self.model_extra or {}).items():
+            if key not in parameters or key in RESERVED_KEYS:
                 raise ValueError(f"'{key}' is not a key of Lightning's Trainer that can be set here")
+            try:
+                TypeAdapter(parameters[key].annotation, config={"arbitrary_types_allowed": True}).validate_python(value)
+            except ValidationError as error:
+                raise ValueError(f"{key}={value}: {error.errors()[0]['msg']}") from error
         return self
 
 
@@ -137,7 +142,8 @@ def validate(composed: Mapping[str, Any], schema: type[Schema]) -> Schema:
         if first["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
             raise InputError(f"{key}: there is no such key") from error
         value = "" if isinstance(first["input"], dict) else f"={first['input']}"
-        raise InputError(f"{key}{value}: {first['msg'].removeprefix('Value error, ')}") from error
+        cause = first["msg"].removeprefix("Value error, ").replace("a valid tuple", "a list, as in [a,b]")
+        raise InputError(f"{key}{value}: {cause}") from error
     config.method.check(config)
     return config
 

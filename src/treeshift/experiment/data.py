@@ -47,7 +47,7 @@ class _Files:
 
     def inputs(self) -> list[Path]:
         """Every file that might be read."""
-        own = [path for split in (*SPLITS, "text") if (path := getattr(self.language, split))]
+        own = [path for split in (*SPLITS, "text") if (path := getattr(self.language, split)) and path.is_file()]
         return own + [path for name in self.treebanks for s in SPLITS if (path := find_split(self.root, name, s))]
 
     def note(self, caveat: str) -> None:

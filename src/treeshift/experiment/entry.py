@@ -82,7 +82,13 @@ def _plain_errors() -> Iterator[None]:
             raise missing_extra(f"{group}={option}", "launchers") from error
         choices = f" Choose from: {', '.join(error.options)}" if error.options else ""
         raise InputError(f"{group}={option}: there is no such option.{choices}") from error
-    except (HydraException, OmegaConfBaseException) as error:
+    except OmegaConfBaseException as error:
+        raise InputError(f"{error.full_key}: {str(error).splitlines()[0]}") from error
+    except ValueError as error:
+        if not str(error).startswith("Config group override must be"):
+            raise
+        raise InputError("a group needs the name of an option. In a YAML file, quote 'no', or it is false") from error
+    except HydraException as error:
         first_line = str(error).partition("\n")[0]
         if unknown := re.fullmatch(r"Could not override '(.+)'\.", first_line):
             first_line = f"{unknown[1]}: there is no such key. --help lists them"
