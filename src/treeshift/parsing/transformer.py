@@ -64,6 +64,15 @@ class WordEncoder(nn.Module):
         self.model.get_input_embeddings().requires_grad_(False)
         self.window = min(_MAX_WINDOW, self.model.config.max_position_embeddings - 4)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A Hugging Face model does not survive pickling, so another process loads it anew and takes our weights."""
+        weights = {name: weight.detach() for name, weight in self.named_parameters() if weight.requires_grad}
+        return type(self), (self.checkpoint, self.model.dtype), (weights, self.model.training)
+
+    def __setstate__(self, state: tuple[dict[str, Tensor], bool]) -> None:
+        weights, training = state
+        self.train(training).load_state_dict(weights, strict=False)
+
     def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
         """`[word, size]`, the sentences end to end: the mean over each word's pieces."""
         # A window's padding depends on its own length alone, so its neighbours cannot change how it is rounded.
