@@ -8,7 +8,6 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -88,9 +87,6 @@ class TrainingModule(pl.LightningModule):
         """A sum over the batch for each dev metric, then the number of items summed."""
         raise NotImplementedError
 
-    def setup(self, stage: str) -> None:
-        tune_process()  # this may be a newly spawned process
-
     def train_dataloader(self) -> Loader:
         batches = self.training_batches(self.current_epoch, np.random.default_rng([self.seed, self.current_epoch]))
         ranks = self.trainer.world_size
@@ -134,7 +130,7 @@ class TrainingModule(pl.LightningModule):
         self.history.append(point)
         if count and self._epochs_since_best() == 0:
             self.best_weights = {n: p.detach().cpu().clone() for n, p in self.named_parameters() if p.requires_grad}
-        self.trainer.save_checkpoint(self.checkpoint)
+        self.trainer.save_checkpoint(self.checkpoint, weights_only=False)
         if self.listener and self.trainer.is_global_zero:
             self.listener(point)
         self._stop_if_out_of_patience()
@@ -158,6 +154,14 @@ class _AtomicCheckpoints(TorchCheckpointIO):
     def save_checkpoint(self, checkpoint: dict[str, Any], path: str | Path, storage_options: Any = None) -> None:
         with atomic(Path(path)) as draft:
             torch.save(checkpoint, draft)
+
+
+class _DDP(DDPStrategy):
+    def setup_environment(self) -> None:
+        """The first hook to run in a spawned process."""
+        tune_process()
+        _quieten_lightning()
+        super().setup_environment()
 
 
 class _OneMachine(LightningEnvironment):
@@ -203,13 +207,13 @@ class _Progress(pl.Callback):
 def make_trainer(keys: Mapping[str, Any], launcher: ClusterEnvironment | None = None) -> pl.Trainer:
     """`launcher` has started the processes. Without one they are spawned: plain DDP would start a whole sweep anew."""
     distributed = launcher or keys.get("strategy") == "ddp"
-    strategy = DDPStrategy(start_method="popen" if launcher else "spawn") if distributed else "auto"
-    with _quietly():
-        return pl.Trainer(
-            **{"devices": 1, **keys, **_FIXED, "strategy": strategy, "enable_progress_bar": False},
-            callbacks=[_Progress()] if keys.get("enable_progress_bar") else [],
-            plugins=[_AtomicCheckpoints(), launcher or _OneMachine()],
-        )
+    strategy = _DDP(start_method="popen" if launcher else "spawn") if distributed else "auto"
+    _quieten_lightning()
+    return pl.Trainer(
+        **{"devices": 1, **keys, **_FIXED, "strategy": strategy, "enable_progress_bar": False},
+        callbacks=[_Progress()] if keys.get("enable_progress_bar") else [],
+        plugins=[_AtomicCheckpoints(), launcher or _OneMachine()],
+    )
 
 
 def fit(
@@ -227,8 +231,7 @@ def fit(
             listener(point)
     torch.cuda.empty_cache()  # spawned processes need the memory that earlier stages have left
     try:
-        with _quietly():
-            trainer.fit(module, ckpt_path=module.checkpoint if earlier else None, weights_only=True)
+        trainer.fit(module, ckpt_path=module.checkpoint if earlier else None, weights_only=True)
     except SIGTERMException:
         sys.exit(128 + signal.SIGTERM)  # Lightning's own exit code means success
     if trainer.is_global_zero:
@@ -253,10 +256,7 @@ def _read_history(checkpoint: Path) -> list[Point]:
         return []
 
 
-@contextmanager
-def _quietly() -> Iterator[None]:
+def _quieten_lightning() -> None:
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
-        yield
+        warnings.filterwarnings("ignore", module=name)

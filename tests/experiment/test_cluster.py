@@ -27,7 +27,8 @@ def spawned(tiny, tmp_path_factory):
     """Two processes, spawned by the one task of a SLURM job."""
     folder = tmp_path_factory.mktemp("spawned")
     slurm = {"SLURM_JOB_ID": "7", "SLURM_NTASKS": "1", "SLURM_STEP_NUM_TASKS": "1", "SLURM_PROCID": "0"}
-    Command("train", *tiny, *TWO, "logger=offline", f"output_dir={folder}", env=slurm).succeed()
+    output = Command("train", *tiny, *TWO, "logger=offline", f"output_dir={folder}", env=slurm).succeed()
+    assert {line.partition(":")[0] for line in output.splitlines()} == {"lm", "reorder", "parser", "test", "Report"}
     return folder
 
 
@@ -50,8 +51,10 @@ def test_dev_counts_each_word_once(tiny, slices, tmp_path):
     assert (point["dev_uas"], point["dev_las"]) == pytest.approx((alone.uas, alone.las))
 
 
-def test_the_other_encoder_and_decoder_train_in_two_processes(tiny, tmp_path):
-    ended = srun(*tiny, *TWO, *NODES, "method=baseline", "encoder=selfatt", "decoder=stack", f"output_dir={tmp_path}")
+def test_the_other_networks_train_in_two_processes(tiny, tiny_encoder, tmp_path):
+    tuned = ("features=pretrained", f"features.model={tiny_encoder}", "features.fine_tune=true")
+    parser = ("method=baseline", "encoder=selfatt", "decoder=stack", *tuned)
+    ended = srun(*tiny, *TWO, *NODES, *parser, f"output_dir={tmp_path}")
     assert [task.code for task in ended] == [0, 0], ended
 
 

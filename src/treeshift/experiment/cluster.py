@@ -7,6 +7,7 @@ and writes. The others wait to be sent each network that is to be trained.
 import atexit
 import functools
 import logging
+import multiprocessing
 import os
 import sys
 from collections.abc import Callable, Mapping
@@ -91,6 +92,8 @@ def lead_or_follow(settings: Trainer, job: Callable[[], Result]) -> Result | Non
 
 def fit(module: training.TrainingModule, keys: Mapping[str, Any], folder: Path, listener: training.Listener) -> None:
     """`training.fit`, in all the job's processes if `keys` ask for several."""
+    if multiprocessing.get_start_method(allow_none=True) == "loky":  # joblib's, which a spawned process cannot find
+        multiprocessing.set_start_method("spawn", force=True)
     launcher = _launcher()
     if not launcher or keys.get("strategy") != "ddp":
         training.fit(module, keys, folder, listener)
