@@ -1,12 +1,14 @@
+import re
 import shlex
 
 import pytest
 import torch
-from jobs import Command
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from jobs import ROOT, Command
 
 import treeshift
 from treeshift import InputError
-from treeshift.experiment.config import Config, validate
+from treeshift.experiment.config import Config, ReorderConfig, validate
 from treeshift.experiment.entry import compose
 
 
@@ -111,3 +113,17 @@ def test_the_command_ends_in_one_line_and_leaves_no_run(tmp_path):
 def test_help_lists_groups_and_keys(job):
     shown = Command(job, "--help").succeed()
     assert all(text in shown for text in (f"Usage: treeshift {job}", "encoder: rnn, selfatt", "mutation_rate"))
+
+
+@pytest.mark.parametrize("page", ["configuration.md", "sweeps.md"])
+def test_the_manuals_commands_are_accepted(page):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8").replace("\\\n", "")
+    commands = re.findall(r"^(?:python|srun|torchrun).* (train|reorder)\.py (?:-m )?(.*)", text, re.MULTILINE)
+    assert commands
+    for job, line in commands:
+        overrides = OverridesParser.create().parse_overrides(shlex.split(line, comments=True))
+        first = [
+            f"{one.key_or_group}={next(one.sweep_string_iterator())}" if one.is_sweep_override() else one.input_line
+            for one in overrides
+        ]
+        validate(compose(job, first), {"train": Config, "reorder": ReorderConfig}[job])
