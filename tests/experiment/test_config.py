@@ -99,6 +99,8 @@ def test_a_bad_file_is_refused_by_line(tiny, tmp_path, key, rows, message):
 
 def test_a_missing_treebank_names_the_download_command(refusal, quick, release):
     assert "`treeshift download ko`" in refusal("target=ko", f"data.root={release}", base=quick)
+    other = ("target=custom", "target.treebanks=[Wolof-WTB]", f"data.root={release}")
+    assert "`treeshift download Wolof-WTB`" in refusal(*other, base=quick)
 
 
 def test_the_command_ends_in_one_line_and_leaves_no_run(tmp_path):

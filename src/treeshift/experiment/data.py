@@ -10,6 +10,7 @@ import numpy as np
 
 from treeshift.errors import InputError
 from treeshift.experiment.config import Data, Language
+from treeshift.experiment.languages import definitions
 from treeshift.treebank.forest import Forest, Vocabulary
 from treeshift.treebank.reading import read, read_trees
 from treeshift.treebank.releases import SPLITS, data_root, find_split
@@ -59,9 +60,11 @@ class _Files:
         advice = f"{self.role}.{key}=FILE"
         if not self.language.treebanks:
             return InputError(f"the {self.role} has no {what}. Give {advice}")
+        name, treebanks = self.language.name, list(self.language.treebanks)
+        wanted = name if definitions().get(name, {}).get("treebanks") == treebanks else " ".join(treebanks)
         return InputError(
-            f"{self.root}: no {what} for '{self.language.name}' ({', '.join(self.language.treebanks)}). Run "
-            f"`treeshift download {self.language.name}`, point data.root at a UD release, or give {advice}"
+            f"{self.root}: no {what} for '{name}' ({', '.join(treebanks)}). "
+            f"Run `treeshift download {wanted}`, point data.root at a UD release, or give {advice}"
         )
 
     def _present(self, treebanks: Sequence[str]) -> tuple[str, ...]:
