@@ -33,5 +33,5 @@ $(VENV)/.all: $(VENV)/.base
 
 # SuPar gets a folder of its own, and shares our torch.
 $(VENV)/.supar: $(VENV)/.base
-	$(PIP) --no-deps --upgrade --target $(VENV)/supar supar==1.1.4 dill
+	$(PIP) --no-deps --upgrade --target $(VENV)/supar supar==1.1.4 dill nltk
 	touch $@

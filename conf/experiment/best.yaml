@@ -5,9 +5,6 @@ defaults:
   - override /features: pretrained
   - override /method: grammar
 
-label: best
-method:
-  tags_parser: true
 features:
   layers: [6, 7, 8]
   projection: 320

@@ -51,7 +51,7 @@ class Settings(Method):
     adapt: bool
     self_training: Natural
     thin: bool
-    tags_parser: bool
+    tags_parser: bool | None
     penalty: NonNegative
     grammar: Path | None
     known: dict[str, float | str]
@@ -110,7 +110,8 @@ class Settings(Method):
         if not run.inputs.vector_size:
             return [tags]
         words = View("_words", run.inputs, source, text)
-        if not self.tags_parser:
+        possible = run.config.decoder.scores_arcs and not run.inputs.tuned
+        if self.tags_parser is False or not possible:
             return [words]
         known = familiarity(source.train, text)
         share = round(float(np.interp(known, _FAMILIARITY, _LEXICAL_SHARE)), 2)

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# The runs behind docs/results.md. Run it again to go on after an interruption.
+# Usage: benchmarks/experiments.sh GROUP [OVERRIDE...]     Runs go to $RUNS/GROUP, by default runs/GROUP.
+set -euo pipefail
+group=$1
+shift
+overrides=("$@")
+runs=${RUNS:-runs}
+
+tuning=sl,cs,ro,zh,ja
+held_out=no,sv,fr,pt,da,es,it,hr,ca,pl,uk,nl,bg,ru,de,he,sk,id,lv,fi,et,ar,la,ko,hi
+five=ja,hi,de,ar,sv
+
+sweep() { python train.py -m output_dir="$runs/$group" "$@" "${overrides[@]}"; }
+
+case $group in
+  languages) sweep target=$tuning,$held_out method=cursor,baseline ;;
+  parsers)
+    sweep target=$five encoder=rnn,selfatt decoder=stack method=cursor,baseline
+    sweep target=$five encoder=selfatt method=cursor,baseline
+    ;;
+  top_k) sweep ga.top_k=3,4,2 target=$five ;;
+  competitors) sweep method=minidiver,lagrarelax,cursor_ensemble target=$five ;;
+  # Its 11,000 words would give only eight steps an epoch at the default batch size.
+  hebrew) sweep source=he method=cursor,baseline target=$five batch_words=300 trainer.max_epochs=20 ;;
+  sweep) sweep target=ja tuning=true ga.population=5,10,20 ga.generations=5,10,20 ga.mutation_rate=0.5,0.8,1.0 ;;
+  grammar) sweep method=grammar target=$tuning,$held_out ;;
+  best) sweep experiment=best label=best target=$held_out,$tuning ;;
+  *) echo "unknown group: $group" >&2 && exit 2 ;;
+esac
