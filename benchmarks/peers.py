@@ -1,0 +1,63 @@
+"""What treeshift is timed against. Run as a script, it times SuPar, which must then be on the path."""
+
+import json
+import sys
+import tempfile
+import time
+import warnings
+from functools import partial
+from pathlib import Path
+
+import torch
+
+# SuPar's names for the paper's RNN-Graph parser, with its own defaults for the optimiser.
+SUPAR = {
+    "encoder": "lstm", "n_lstm_layers": 3, "n_lstm_hidden": 300, "n_arc_mlp": 512, "n_rel_mlp": 128,
+    "embed": None, "n_embed": 300, "n_pretrained": 0, "feat": ["tag"], "n_feat_embed": 50,
+    "lr": 2e-3, "mu": 0.9, "nu": 0.9, "eps": 1e-12, "weight_decay": 0, "decay": 0.75, "decay_steps": 5000,
+    "buckets": 32, "tree": True, "proj": False, "punct": False, "partial": False,
+    "amp": False, "checkpoint": False, "build": True,
+}  # fmt: skip
+
+
+def seconds(work) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+@torch.inference_mode()
+def printed_algorithm(model, lengths, population=10, generations=10, every=5) -> float:
+    """Seconds for the LM calls of Algorithm 1 as printed, one a sentence and generation. All else is free.
+
+    Every fifth sentence is timed, and the time scaled up.
+    """
+
+    def score(lengths):
+        for length in lengths:
+            tags = torch.randint(model.boundary, (length + 2, population))
+            for _ in range(generations + 1):
+                model(tags[:-1])[0].gather(2, tags[1:, :, None]).sum(0)
+
+    score(lengths[:50])
+    return seconds(partial(score, lengths[::every])) * len(lengths) / len(lengths[::every])
+
+
+def supar(train: str, dev: str) -> dict[str, float]:
+    """Seconds for one epoch, and for parsing the training file into another."""
+    from supar import BiaffineDependencyParser
+
+    warnings.simplefilter("ignore")
+    torch.load = partial(torch.load, weights_only=False)  # it reopens the pickle that it has just saved
+    settings = SUPAR | {"train": train, "dev": dev, "test": dev}
+    with tempfile.TemporaryDirectory() as folder:
+        parser = BiaffineDependencyParser.build(str(Path(folder, "model")), **settings)
+        output = str(Path(folder, "parsed"))
+        return {
+            "train": seconds(partial(parser.train, **settings, batch_size=2000, epochs=1, verbose=False)),
+            "parse": seconds(partial(parser.predict, train, pred=output, tree=True, proj=False, verbose=False)),
+        }
+
+
+if __name__ == "__main__":
+    print(json.dumps(supar(*sys.argv[1:])))
