@@ -3,10 +3,14 @@
 import ctypes
 import functools
 import platform
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 
 import torch
 
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
+_MAX_TASKS = 8  # each holds its own batch in memory
 
 
 def pick_device(name: str = "auto") -> torch.device:
@@ -31,4 +35,18 @@ def tune_process() -> None:
         # By default each large tensor is mapped and unmapped anew, and its page faults cost as much as its arithmetic.
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_TRIM_THRESHOLD, 1 << 30)
+
+
+@contextmanager
+def one_task_a_core(device: torch.device) -> Iterator[Executor]:
+    """Small operations split badly over cores, so each core gets whole tasks instead."""
+    threads = torch.get_num_threads()
+    tasks = min(threads, _MAX_TASKS) if device.type == "cpu" else 1
+    pool = ThreadPoolExecutor(tasks, initializer=torch.set_num_threads, initargs=(threads // tasks,))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)

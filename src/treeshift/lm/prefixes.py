@@ -12,6 +12,8 @@ from treeshift.treebank.forest import Floats, Ints, offsets_of
 
 # The columns of the prefix tree. Node 0 is the empty prefix, so 0 also serves as "no child" and "no sibling".
 _PARENT, _TAG, _FIRST_CHILD, _NEXT_SIBLING, _WAVE = range(5)
+_CPU_BLOCK = 1024  # prefixes a step, so that their gates stay in the processor's cache
+_ROUND_TO = 64  # CPU kernels are compiled anew for each batch size, which takes longer than the step
 
 
 class PrefixScorer:
@@ -22,6 +24,7 @@ class PrefixScorer:
 
     def __init__(self, model: TagModel, capacity: int, dtype: torch.dtype = torch.float32) -> None:
         self.model = copy.deepcopy(model).to(dtype).eval()
+        self.model.lstm.flatten_parameters()
         self.device = model.output.weight.device
         self.nodes = np.empty((capacity + 1, 5), np.int64)
         self.rows = np.zeros(capacity + 1, np.int64)  # a node's place in `states` and `next_tag`
@@ -33,9 +36,6 @@ class PrefixScorer:
             log_probabilities, state = self.model(torch.tensor([[model.boundary]], device=self.device))
         self.states[:, :, :1] = torch.stack(state)
         self.next_tag[0] = log_probabilities.flatten().cpu().numpy()
-        self.forget()
-
-    def forget(self) -> None:
         self.nodes[0] = 0
         self.size = 1
 
@@ -55,15 +55,19 @@ class PrefixScorer:
         waves = self.nodes[known : self.size, _WAVE]
         new = known + np.argsort(waves.astype(np.int16), kind="stable")  # 16 bits make it a radix sort
         self.rows[new] = np.arange(known, self.size)
-        parents = torch.from_numpy(self.rows[self.nodes[new, _PARENT]]).to(self.device)
-        tags = torch.from_numpy(self.nodes[new, _TAG]).to(self.device)
-        next_tag = []
-        for start, end in itertools.pairwise(offsets_of(np.bincount(waves)).tolist()):
-            hidden, cell = self.states.index_select(2, parents[start:end])
-            log_probabilities, (hidden, cell) = self.model(tags[None, start:end], (hidden, cell))
-            self.states[0, :, known + start : known + end] = hidden
-            self.states[1, :, known + start : known + end] = cell
-            next_tag.append(log_probabilities[0])
+        inputs = np.stack([self.rows[self.nodes[new, _PARENT]], self.nodes[new, _TAG]])
+        parents, tags = torch.from_numpy(np.pad(inputs, ((0, 0), (0, _ROUND_TO)))).to(self.device)
+        states, next_tag = self.states[:, :, known:], []
+        block = _CPU_BLOCK if self.device.type == "cpu" else len(new)
+        for wave_start, wave_end in itertools.pairwise(offsets_of(np.bincount(waves)).tolist()):
+            for start in range(wave_start, wave_end, block):
+                count = min(block, wave_end - start)
+                padded = slice(start, start + count + -count % _ROUND_TO)
+                hidden, cell = self.states.index_select(2, parents[padded])
+                log_probabilities, (hidden, cell) = self.model(tags[None, padded], (hidden, cell))
+                states[0, :, start : start + count] = hidden[:, :count]
+                states[1, :, start : start + count] = cell[:, :count]
+                next_tag.append(log_probabilities[0, :count])
         self.next_tag[known : self.size] = torch.cat(next_tag).cpu().numpy()
 
 

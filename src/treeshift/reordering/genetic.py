@@ -10,6 +10,7 @@ import torch
 from tqdm import tqdm
 
 from treeshift.compiling import compiled
+from treeshift.hardware import one_task_a_core
 from treeshift.lm.model import TagModel
 from treeshift.lm.prefixes import PrefixScorer
 from treeshift.reordering.operators import Stream, cross, mutate, uniform
@@ -53,18 +54,22 @@ def search(
     """Reorder each tree to suit `model`. A sentence's result depends on its tags, its tree and the seed alone."""
     forest = forest.reordered(projective_order(forest))
     individuals = settings.population * (settings.generations + 1)
-    batch_words = _BATCH_STEPS.get(model.output.weight.device.type, _BATCH_STEPS["cpu"]) // individuals
-    batches = length_batches(forest.lengths, batch_words)
-    scorer = PrefixScorer(model, individuals * max(forest.lengths[batch].sum() for batch in batches), dtype)
+    device = model.output.weight.device
+    batches = length_batches(forest.lengths, _BATCH_STEPS[device.type] // individuals)
 
     top_k = min(settings.top_k, individuals)
     best = np.empty((top_k, len(forest.tags)), np.int64)
     found = np.empty((len(forest), top_k), np.bool_)
     fitness = np.empty((settings.generations + 1, len(forest), 2))
-    for batch in tqdm(batches, "Reordering", leave=False, disable=None):
+
+    def search_batch(batch: Ints) -> None:
         trees = forest.select(batch)
+        scorer = PrefixScorer(model, individuals * len(trees.tags), dtype)
         orders, scores, fitness[:, batch] = _evolve(trees, scorer, settings, seed)
         best[:, forest.words_of(batch)], found[batch] = _best_distinct(orders, scores, trees.offsets, top_k)
+
+    with one_task_a_core(device) as pool:
+        list(tqdm(pool.map(search_batch, batches), "Reordering", len(batches), leave=False, disable=None))
 
     sentences, ranks = found.nonzero()
     copies = forest.select(sentences)
@@ -80,7 +85,6 @@ def _evolve(forest: Forest, scorer: PrefixScorer, settings: Settings, seed: int)
     alive = np.empty((len(forest), 0), np.int64)
     alive_scores = np.empty((len(forest), 0))
     curve = []
-    scorer.forget()
     for born in np.arange(len(orders)).reshape(-1, size):
         children = orders[born[0] : born[-1] + 1]
         if alive.size:
