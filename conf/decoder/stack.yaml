@@ -4,5 +4,6 @@ hidden: ${size.stack.hidden}
 arc_size: ${size.arc}
 label_size: ${size.label}
 beam: 5
-projective: true # search only trees without crossing arcs, which transfers better; the paper's decoder has false
 dropout: 0.2
+# Searching only trees without crossing arcs transfers better. The paper's decoder allows them.
+projective: ${oc.select:size.stack.projective,true}

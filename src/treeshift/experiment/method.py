@@ -28,8 +28,11 @@ class Method:
 
     def check_data(self, run: Run) -> None:
         """Read all that the run will need, so that a bad file is refused before any training."""
-        for sentences in (run.target.text, *run.target.gold.values()):
+        for sentences in (run.target.text if self.needs_text(run) else [], *run.target.gold.values()):
             run.source.vocabulary.tag_ids(sentences)
+
+    def needs_text(self, run: Run) -> bool:
+        return True
 
     def reshape(self, run: Run, trees: Forest) -> Forest:
         """Source trees as the target would order them."""

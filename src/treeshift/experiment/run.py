@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
-from tqdm import tqdm
 
 from treeshift import training
 from treeshift.experiment import cluster
@@ -21,6 +20,7 @@ from treeshift.experiment.data import Source, Target
 from treeshift.hardware import pick_device
 from treeshift.lm.model import TagModel
 from treeshift.lm.module import TagModelModule
+from treeshift.parsing import vector_files
 from treeshift.parsing.corpus import Corpus, forms_of
 from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.features import Lexicon, Role
@@ -29,14 +29,13 @@ from treeshift.parsing.network import Architecture, Network
 from treeshift.parsing.parser import Member, Parser
 from treeshift.parsing.storage import restore, trained_weights
 from treeshift.reporting.tracking import Tracker
-from treeshift.treebank.batching import chunks
 from treeshift.treebank.forest import Floats, Forest, Vocabulary
 from treeshift.treebank.sentence import Sentence
 
 _ARRAYS_CODE = ("treebank/forest.py", "treebank/batching.py", "hardware.py")
 _LM_CODE = ("lm/*.py", "training.py", "experiment/run.py", *_ARRAYS_CODE)
 _PARSER_CODE = ("parsing/**/*.py", "reordering/**/*.py", "training.py", "experiment/run.py", *_ARRAYS_CODE)
-_FEATURES_CODE = ("parsing/features/*.py", "parsing/transformer.py", "parsing/word_table.py")
+_FEATURES_CODE = ("parsing/features/*.py", "parsing/transformer.py", "parsing/word_table.py", "parsing/vector_files.py")
 _WEIGHTS = "weights.safetensors"
 _SAMPLE_WORDS = 25_000
 
@@ -132,8 +131,8 @@ class Run:
         if lexicon is None:
             return Corpus(forest, forms=forms_of(sentences) if self.inputs.tuned else None)
         forms = "\n".join("\t".join(sentence.forms) for sentence in sentences)
-        folder = self._store("features", (lexicon.identity, forms), partial(_write_vectors, lexicon, sentences))
-        return Corpus(forest, folder / "vectors.npy", np.load(folder / "mean.npy") if lexicon.centred else None)
+        folder = self._store("features", (lexicon.identity, forms), partial(vector_files.write, lexicon, sentences))
+        return vector_files.corpus(folder, forest, lexicon.centred)
 
     def parse(self, parser: Parser, sentences: Sequence[Sentence]) -> list[Sentence]:
         """What `parser.parse` gives, but with the features cached."""
@@ -215,21 +214,3 @@ class Run:
         self.curves[name] = training.history(folder)
         if not logged_live:
             self.log_curve(name, self.curves[name])
-
-
-def _write_vectors(lexicon: Lexicon, sentences: Sequence[Sentence], folder: Path) -> None:
-    words = sum(map(len, sentences))
-    total = np.zeros(lexicon.size)
-    with (
-        (folder / "vectors.npy").open("wb") as file,
-        tqdm(desc="Encoding", total=words, leave=False, disable=None) as bar,
-    ):
-        np.lib.format.write_array_header_1_0(
-            file, {"descr": "<f2", "fortran_order": False, "shape": (words, lexicon.size)}
-        )
-        for chunk in chunks(sentences):
-            vectors = lexicon.vectors([sentence.forms for sentence in chunk])
-            file.write(vectors.tobytes())
-            total += torch.from_numpy(vectors).sum(0, dtype=torch.float32).numpy()
-            bar.update(len(vectors))
-    np.save(folder / "mean.npy", (total / words).astype(np.float32))

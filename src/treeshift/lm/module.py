@@ -39,7 +39,7 @@ class TagModelModule(TrainingModule):
         return self._batches(self.dev_text, None)
 
     def loss(self, batch: tuple[Tensor, Tensor]) -> Tensor:
-        total, steps = self.dev_sums(batch)
+        total, steps = self.dev_sums(batch).unbind()
         return -total / steps
 
     def dev_sums(self, batch: tuple[Tensor, Tensor]) -> Tensor:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treeshift.compiling import compiled
 from treeshift.projection.packs import Pack
 from treeshift.projection.words import Listed
-from treeshift.reordering.trees import compiled
 from treeshift.treebank.forest import Floats, Ints
 
 ROOT, LOOSE = -1, -2

@@ -5,8 +5,6 @@ import numpy as np
 from treeshift.compiling import compiled
 from treeshift.treebank.forest import Bools, Floats, Forest, Ints
 
-__all__ = ["Layout", "compiled", "lay_out", "own_distances", "parents_or_none", "projective_order", "top_down"]
-
 
 class Layout:
     """Siblings on one side stand by `distance`, the smallest nearest the head. The sides are left to `order`."""
@@ -31,7 +29,8 @@ def projective_order(forest: Forest) -> Ints:
 
 
 def own_distances(forest: Forest) -> Ints:
-    return np.abs(np.arange(len(forest.heads)) - forest.parents)
+    distances: Ints = np.abs(np.arange(len(forest.heads)) - forest.parents)
+    return distances
 
 
 def parents_or_none(forest: Forest) -> Ints:

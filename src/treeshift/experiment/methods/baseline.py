@@ -11,6 +11,10 @@ from treeshift.parsing.parser import Member, Parser
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Method):
+    def needs_text(self, run: Run) -> bool:
+        """Word vectors are centred on it, and a run with nothing else of the target's was probably mistyped."""
+        return bool(run.inputs.vector_size) or not run.target.gold
+
     def train(self, run: Run) -> Parser:
         return run.parser(Member(baseline_network(run)))
 

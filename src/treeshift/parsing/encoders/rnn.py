@@ -1,5 +1,6 @@
 """Stacked bidirectional LSTMs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,7 +38,7 @@ class Encoder(network.Encoder):
         mirror = (mirrored * batch + torch.arange(batch, device=mask.device)).flatten()
         states = inputs.transpose(0, 1).contiguous()  # [position, batch, size]
         for rightward, leftward in zip(self.rightward, self.leftward, strict=True):
-            from_right = _Mirror.apply(leftward(_Mirror.apply(states, mirror))[0], mirror)
+            from_right = _mirrored(leftward(_mirrored(states, mirror))[0], mirror)
             states = self.dropout(torch.cat([rightward(states)[0], from_right], -1))
         return states.transpose(0, 1).contiguous()
 
@@ -53,3 +54,6 @@ class _Mirror(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
         return _Mirror.forward(ctx, gradients[0], ctx.mirror), None
+
+
+_mirrored: Callable[[Tensor, Tensor], Tensor] = _Mirror.apply

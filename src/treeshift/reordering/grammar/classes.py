@@ -28,7 +28,8 @@ def word_classes(forest: Forest) -> Ints:
         compound & name & name[forest.parents],
         has_relation(forest, "advmod") & has_tag(forest, "VERB")[forest.parents],
     ]
-    return forest.relations.clip(0) * len(KINDS) + np.select(splits, range(1, len(KINDS)))
+    classes: Ints = forest.relations.clip(0) * len(KINDS) + np.select(splits, range(1, len(KINDS)))
+    return classes
 
 
 def class_counts(forest: Forest) -> Ints:
@@ -37,7 +38,8 @@ def class_counts(forest: Forest) -> Ints:
 
 def own_chances(forest: Forest) -> Floats:
     counts = class_counts(forest)
-    return np.bincount(word_classes(forest), forest.follows_head, len(counts)) / counts.clip(1)
+    chances: Floats = np.bincount(word_classes(forest), forest.follows_head, len(counts)) / counts.clip(1)
+    return chances
 
 
 def by_name(vocabulary: Vocabulary, named: Mapping[str, float]) -> Floats:
@@ -59,4 +61,4 @@ def has_tag(forest: Forest, *tags: str) -> Bools:
 
 
 def has_relation(forest: Forest, *relations: str) -> Bools:
-    return np.isin(forest.vocabulary.relations, relations)[forest.relations.clip(0)]
+    return np.isin(forest.vocabulary.relations, relations)[np.maximum(forest.relations, 0)]

@@ -1,0 +1,96 @@
+"""Run each page's commands and Python, in order, on the sample with tiny networks."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+from jobs import ROOT, SAMPLE, Command
+
+import treeshift
+from treeshift.experiment import entry, methods
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+JOBS = re.compile(r"python (train|reorder)\.py|treeshift (train|reorder|similarity)")
+# These need a server, a GPU or a cluster, or start many processes; other tests run them as far as is possible here.
+ONLY_COMPOSED = re.compile(r"trainer=ddp|hydra/launcher")
+NOT_RUN = re.compile(r"treeshift (download|workspace)|--update")
+# A page that reports on runs does not make them.
+RUNS_FIRST = {"dashboards.md": "python train.py -m method=baseline,cursor output_dir=runs"}
+
+
+def blocks(page, language):
+    found = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+    return [text for name, text in found if name == language]
+
+
+def commands(page):
+    lines = "".join(blocks(page, "")).replace("\\\n", " ").splitlines()
+    ours = [line for line in lines if re.match(r"treeshift |python (train|reorder)\.py", line)]
+    return [line for line in ours if not NOT_RUN.search(line)]
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch, slices, release, tiny_encoder):
+    """A working folder with every file that the pages name."""
+    for name in ("tagged.conllu", "tiếng Việt.conllu"):
+        shutil.copy(slices / "ja-text.conllu", tmp_path / name)
+    shutil.copy(slices / "ja-test.conllu", tmp_path / "gold.conllu")
+    shutil.copy(slices / "ja-test.conllu", tmp_path / "new.conllu")
+    english = treeshift.read(SAMPLE / "en-train.conllu")[:20]
+    treeshift.write(english, tmp_path / "en.conllu")
+    for name in ("hi.txt", "xx.txt", "new.txt"):
+        (tmp_path / name).write_text("".join(" ".join(tree.forms) + "\n" for tree in english), encoding="utf-8")
+    for name in ("wiki.en.vec", "wiki.de.vec"):
+        (tmp_path / name).write_text("2 2\nthe 1 0\na 0 1\n", encoding="utf-8")
+    (tmp_path / "de.txt").write_text("0 1\n1 0\n", encoding="utf-8")
+    shutil.copytree(tiny_encoder, tmp_path / "FacebookAI/xlm-roberta-base")  # a folder is tried before the hub
+    shutil.copytree(release, tmp_path / "ud")
+    shutil.copytree(release / "UD_Hebrew-HTB", tmp_path / "ud/UD_German-GSD")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def run(line, desk, quick):
+    arguments = shlex.split(line, comments=True)[1:]
+    if job := JOBS.match(line):
+        # A sweep is cut to its first value of each number.
+        overrides = [re.sub(r"(=[\d.]+),[\d.,]+$", r"\1", argument) for argument in arguments[1:]]
+        if ONLY_COMPOSED.search(line):
+            entry.compose("train", [override for override in overrides if override != "-m"])
+            return
+        small = [*quick[1:], "trainer.max_epochs=1", "lm.max_epochs=1", *["features.layers=[2]"] * ("=best" in line)]
+        arguments = [job[1] or job[2], *overrides, *small]
+    Command(*arguments, cwd=desk, env={"TREESHIFT_DATA": str(desk / "ud")}).succeed()
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+def test_a_pages_commands_and_python_work(page, desk, quick):
+    for line in filter(None, [RUNS_FIRST.get(page.name), *commands(page)]):
+        run(line, desk, quick)
+    for code in blocks(page, "python"):
+        exec(code, {})
+
+
+def test_the_python_of_the_page_on_formats_works():
+    (code,) = blocks(ROOT / "docs/formats.md", "python")
+    exec(code, {})
+
+
+def test_the_example_of_a_new_method_works(tiny, slices, tmp_path, monkeypatch):
+    (code,) = blocks(ROOT / "docs/architecture.md", "python")
+    (tmp_path / "mirror.py").write_text(code, encoding="utf-8")
+    monkeypatch.setattr(methods, "__path__", [*methods.__path__, str(tmp_path)])
+    treeshift.reorder(*tiny, "method.name=mirror", output_dir=tmp_path / "run")
+    mirrored, original = treeshift.read(tmp_path / "run/reordered.conllu"), treeshift.read(slices / "en-train.conllu")
+    assert mirrored[0].forms == original[0].forms[::-1]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
