@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from xopen import xopen
+
 from treeshift.errors import InputError
 
 
@@ -40,6 +42,12 @@ def atomic(destination: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def write_parts(path: Path, parts: Iterable[str]) -> None:
+    """A part at a time, and compressed if the name ends in `.gz`."""
+    with atomic(path) as draft, xopen(draft, "wt", encoding="utf-8", newline="\n", threads=0) as file:
+        file.writelines(parts)
 
 
 def write_json(path: Path, content: object) -> None:

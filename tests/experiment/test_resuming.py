@@ -8,7 +8,7 @@ from jobs import Command, logged, read_json, run_ids, weights
 import treeshift
 from treeshift.experiment import cache
 from treeshift.experiment.cache import Cache, digest
-from treeshift.training import TrainingModule
+from treeshift.training.module import TrainingModule
 
 # The LM has so high a rate that it runs out of patience, which a resumed run must remember.
 LONGER = ("trainer.max_epochs=3", "lm.max_epochs=20", "lm.patience=1", "lm.rate=0.5")

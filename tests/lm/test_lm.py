@@ -6,10 +6,10 @@ import pytest
 import torch
 from trees import VOCABULARY, forest_of, random_trees, tag_model, tree
 
-from treeshift import training
 from treeshift.lm.model import Settings, TagModel
 from treeshift.lm.module import TagModelModule
 from treeshift.lm.prefixes import PrefixScorer
+from treeshift.training import fitting
 
 
 def test_a_score_is_the_sum_of_the_steps_and_the_end():
@@ -49,8 +49,8 @@ def test_training_learns_the_order_and_keeps_the_best_epoch(tmp_path):
     torch.manual_seed(0)
     model = TagModel(len(VOCABULARY.tags), settings)
     module = TagModelModule(model, text(["NOUN", "ADP", "VERB"], 100), settings, seed=0)
-    training.fit(module, {"accelerator": "cpu", "max_epochs": 4, "enable_progress_bar": False}, tmp_path)
+    fitting.fit(module, {"accelerator": "cpu", "max_epochs": 4, "enable_progress_bar": False}, tmp_path)
 
     seen, unseen = (model.score(text(tags, 1))[0] for tags in (["NOUN", "ADP", "VERB"], ["VERB", "ADP", "NOUN"]))
     assert unseen < -5 < -1 < seen
-    assert seen / 4 == pytest.approx(max(p["dev_log_likelihood"] for p in training.history(tmp_path)), abs=1e-4)
+    assert seen / 4 == pytest.approx(max(p["dev_log_likelihood"] for p in fitting.history(tmp_path)), abs=1e-4)

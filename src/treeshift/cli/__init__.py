@@ -2,7 +2,7 @@
 
 import typer
 
-from treeshift.cli import download, jobs, parsing, projection, reporting
+from treeshift.cli import download, jobs, packs, parsing, projection, reporting
 from treeshift.errors import short_errors
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app.command()(parsing.evaluate)
 app.command()(projection.project)
 app.command()(projection.rewrite)
 app.command()(projection.aer)
-app.add_typer(projection.pack_app, name="pack")
+app.add_typer(packs.app, name="pack")
 app.command()(reporting.report)
 app.command()(reporting.workspace)
 app.command()(download.download)

@@ -3,13 +3,14 @@
 import json
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 import treeshift
 from treeshift.analysis.scores import score
+from treeshift.cli.options import Device, Output
 from treeshift.cli.output import emit
 from treeshift.files import refuse_to_overwrite
 from treeshift.treebank.reading import STANDARD_INPUT, read_trees, stream
@@ -20,8 +21,8 @@ def parse(
     text: Annotated[
         str, Argument(metavar="[IN]", help="CoNLL-U, word<TAB>tag lines, or tokenised lines.")
     ] = STANDARD_INPUT,
-    output: Annotated[Path | None, Option("--output", "-o", help="Standard output if not given.")] = None,
-    device: Annotated[Literal["auto", "cpu", "gpu"], Option()] = "auto",
+    output: Output = None,
+    device: Device = "auto",
     fp32: Annotated[bool, Option("--fp32", help="Keep to fp32 on a processor that has bf16.")] = False,
 ) -> None:
     """Give each sentence a dependency tree."""

@@ -1,4 +1,4 @@
-"""Project English trees across parallel text, and port DUSTer to a language."""
+"""Project English trees across parallel text."""
 
 from __future__ import annotations
 
@@ -6,33 +6,31 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, TextIO
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 from typer import Argument, Option
 
-from treeshift.cli.output import emit
+from treeshift.cli.options import (
+    ENCODER,
+    AlignerName,
+    Device,
+    Encoder,
+    English,
+    Language,
+    LinkFile,
+    Model,
+    Output,
+    PackFile,
+    Target,
+)
+from treeshift.cli.output import emit, emit_text
 from treeshift.errors import InputError
-from treeshift.files import atomic, refuse_to_overwrite, write_text
+from treeshift.files import atomic, refuse_to_overwrite
 from treeshift.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
     from treeshift.projection.pipeline import Projection
-
-ENCODER = "FacebookAI/xlm-roberta-base"
-
-English = Annotated[Path, Argument(metavar="ENGLISH", help="CoNLL-U trees, or with --english-model, text to parse.")]
-Target = Annotated[Path, Argument(metavar="TARGET", help="The translations: tokenised lines, or CoNLL-U.")]
-Output = Annotated[Path | None, Option("--output", "-o", help="Standard output if not given.")]
-Language = Annotated[str | None, Option("--language", "-l", help="The target's code. Packs: ar, es, hi, zh.")]
-PackFile = Annotated[Path | None, Option("--pack", help="A language pack of your own.")]
-Model = Annotated[Path | None, Option(help="A treeshift model that parses the English side.")]
-AlignerName = Annotated[Literal["encoder", "eflomal"], Option()]
-Encoder = Annotated[str, Option(help="The Hugging Face name or the folder of the aligner's encoder.")]
-LinkFile = Annotated[Path | None, Option(help="Use these Pharaoh links, English first, instead of an aligner.")]
-Device = Annotated[Literal["auto", "cpu", "gpu"], Option()]
-
-pack_app = typer.Typer(help="Write and check DUSTer's language packs.", no_args_is_help=True)
 
 
 def project(
@@ -132,7 +130,7 @@ def rewrite(
     if conllu:
         emit((pseudo.annotated() for pseudo in rewritten if pseudo.tree), output)
     else:
-        _put("".join(f"{as_line(pseudo.tree)}\n" for pseudo in rewritten), output)
+        emit_text((f"{as_line(pseudo.tree)}\n" for pseudo in rewritten), output)
 
 
 def aer(
@@ -153,73 +151,3 @@ def aer(
         raise InputError(f"{gold}: the file has no links")
     scores = score_links(expected, found)
     typer.echo(f"AER {scores.aer:.2f}  precision {scores.precision:.2f}  recall {scores.recall:.2f}")
-
-
-@pack_app.command()
-def new(
-    english: English,
-    target: Target,
-    name: Annotated[str, Option(help="The language's name.")] = "unnamed",
-    output: Output = None,
-    english_model: Model = None,
-    aligner: AlignerName = "encoder",
-    encoder: Encoder = ENCODER,
-    links: LinkFile = None,
-    pairs: Annotated[int, Option(min=1, help="Read no more pairs than this.")] = 5000,
-    device: Device = "auto",
-) -> None:
-    """Write a pack to fill in, with words and word order suggested by the parallel text."""
-    from itertools import islice
-
-    from treeshift.projection.inputs import Inputs
-    from treeshift.projection.pipeline import draft
-    from treeshift.projection.template import serialize_pack
-
-    if output and output.is_file():
-        raise InputError(f"{output}: this file exists, and may hold your edits. Remove it, or give another name")
-    inputs = Inputs(
-        english=english,
-        translations=[target],
-        english_model=english_model,
-        aligner=aligner,
-        encoder=encoder,
-        links=links,
-        device=device,
-    )
-    inputs.check()
-    _put(serialize_pack(draft(list(islice(inputs.pairs(), pairs)), inputs.make_aligner(), name)), output)
-
-
-@pack_app.command()
-def check(
-    pack: Annotated[str, Argument(metavar="PACK", help="A file, or a bundled pack's code.")],
-    english: Annotated[Path | None, Argument(metavar="[ENGLISH]", help="CoNLL-U trees to try it on.")] = None,
-    target: Annotated[Path | None, Argument(metavar="[TARGET]", help="Their translations.")] = None,
-) -> None:
-    """Find the mistakes in a pack. With parallel text, also show how much of it is used."""
-    from treeshift.projection.inputs import Inputs
-    from treeshift.projection.packs import pack_path, read_pack
-    from treeshift.projection.template import doubts, usage
-    from treeshift.projection.words import is_punctuation
-
-    if english and not target:
-        raise InputError("give both sides of the parallel text, or neither")
-    settings = read_pack(pack_path(pack))
-    known = settings.classes_of.keys() | settings.attachments.keys()
-    typer.echo(f"{pack}: a valid pack for {settings.name}, with {len(known)} words and {len(settings.rules)} rules")
-    for doubt in doubts(settings):
-        typer.echo(f"warning: {doubt}")
-    if english and target:
-        rules, words = usage(settings, Inputs(english=english, translations=[target]).pairs())
-        for name, count in rules.items():
-            typer.echo(f"{count:8}  {name}")
-        unlisted = [word for word, _ in words.most_common() if word not in known and not is_punctuation(word)]
-        typer.echo(f"Listed words that occur in the text: {len(known & words.keys())} of {len(known)}")
-        typer.echo(f"The most frequent words in no list: {' '.join(unlisted[:20])}")
-
-
-def _put(text: str, output: Path | None) -> None:
-    if output is None or output == Path("-"):
-        typer.echo(text.encode(), nl=False)
-    else:
-        write_text(output, text)

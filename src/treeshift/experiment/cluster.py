@@ -23,10 +23,11 @@ from lightning_fabric.plugins.environments.torchelastic import TorchElasticEnvir
 from lightning_fabric.utilities.exceptions import MisconfigurationException
 from torch import distributed
 
-from treeshift import training
 from treeshift.errors import InputError
 from treeshift.experiment.config import Trainer
 from treeshift.hardware import fastest_dtype, pick_device
+from treeshift.training import fitting
+from treeshift.training.module import Listener, TrainingModule
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ def trainer_keys(settings: Trainer) -> dict[str, Any]:
         keys["strategy"] = "ddp"
     try:
         launcher = _launcher()
-        training.make_trainer(keys, launcher)
+        fitting.make_trainer(keys, launcher)
     except (MisconfigurationException, RuntimeError, TypeError, ValueError) as error:
         raise InputError(f"trainer: {' '.join(str(error).split())}") from error
     if launcher and launcher.world_size() != processes:
@@ -90,15 +91,15 @@ def lead_or_follow(settings: Trainer, job: Callable[[], Result]) -> Result | Non
     return result
 
 
-def fit(module: training.TrainingModule, keys: Mapping[str, Any], folder: Path, listener: training.Listener) -> None:
-    """`training.fit`, in all the job's processes if `keys` ask for several."""
+def fit(module: TrainingModule, keys: Mapping[str, Any], folder: Path, listener: Listener) -> None:
+    """`fitting.fit`, in all the job's processes if `keys` ask for several."""
     if multiprocessing.get_start_method(allow_none=True) == "loky":  # joblib's, which a spawned process cannot find
         multiprocessing.set_start_method("spawn", force=True)
     launcher = _launcher()
     if not launcher or keys.get("strategy") != "ddp":
-        training.fit(module, keys, folder, listener)
+        fitting.fit(module, keys, folder, listener)
         return
-    task = partial(training.fit, module, keys, folder.absolute(), launcher=launcher)
+    task = partial(fitting.fit, module, keys, folder.absolute(), launcher=launcher)
     _broadcast(task)
     _together(partial(task, listener=listener))
 

@@ -27,7 +27,7 @@ from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, DecoderSetti
 from treeshift.reordering import genetic
 from treeshift.reporting.tracking import Logging
 from treeshift.settings import Count, Natural
-from treeshift.training import RESERVED_KEYS
+from treeshift.training.fitting import RESERVED_KEYS
 
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from treeshift.errors import InputError
-from treeshift.parsing.module import Fixed
+from treeshift.parsing.curricula import Fixed
 from treeshift.parsing.parser import Member, Parser
 from treeshift.treebank.forest import Forest
 
@@ -41,7 +41,7 @@ class Method:
     def train(self, run: Run) -> Parser:
         train, dev = run.source.forests
         run.reshaped = self.reshape(run, train)
-        reshaped = run.source_corpora(run.reshaped, self.reshape(run, dev))
+        reshaped = run.corpora.source(run.reshaped, self.reshape(run, dev))
         return run.parser(Member(run.train("parser", Fixed([reshaped.train]), reshaped.dev)))
 
     def require_arc_scores(self, config: Config, reason: str) -> None:

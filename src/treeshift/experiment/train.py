@@ -97,7 +97,7 @@ def _check(run: Run, composed: Mapping[str, Any]) -> None:
     """Refuse a bad folder, file or encoder before any target is trained."""
     folders.check(run.folder, composed)
     run.config.method.check_data(run)
-    _ = run.inputs, run.source.was_read and run.source.forests  # reading them is the check
+    _ = run.corpora.inputs, run.source.was_read and run.source.forests  # reading them is the check
 
 
 def _take_turns(turns: list[Turn], folder: Path, tracker: Tracker) -> Metrics:

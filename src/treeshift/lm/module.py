@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from treeshift.lm.model import Settings, TagModel, tag_batch
-from treeshift.training import TrainingModule
+from treeshift.training.module import TrainingModule
 from treeshift.treebank.batching import length_batches
 from treeshift.treebank.forest import Forest
 

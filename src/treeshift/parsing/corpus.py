@@ -1,7 +1,7 @@
 """A forest with its words' features, and the batches cut from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -43,15 +43,6 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self.forest)
-
-    def select(self, sentences: Ints) -> Self:
-        return replace(self, forest=self.forest.select(sentences))
-
-    def reordered(self, order: Ints) -> Self:
-        return replace(self, forest=self.forest.reordered(order))
-
-    def with_trees(self, heads: Ints, relations: Ints) -> Self:
-        return replace(self, forest=replace(self.forest, heads=heads, relations=relations))
 
     def tags_only(self) -> Self:
         return type(self)(self.forest)

@@ -1,12 +1,25 @@
-"""Training trees that are rewritten afresh each epoch."""
+"""What a parser is trained on in each epoch: the same trees, or trees rewritten afresh."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from treeshift.parsing.corpus import Corpus
 from treeshift.reordering.grammar.languages import Language
+
+Curriculum = Callable[[np.random.Generator], Sequence[Corpus]]
+"""Draws one epoch's trees. It must pickle, to reach the other processes of a distributed run."""
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """The curriculum that gives the same trees every epoch."""
+
+    corpora: Sequence[Corpus]
+
+    def __call__(self, rng: np.random.Generator) -> Sequence[Corpus]:
+        return self.corpora
 
 
 @dataclass(frozen=True)

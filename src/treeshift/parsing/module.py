@@ -1,6 +1,6 @@
 """The LightningModule that trains a parser's network."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -10,25 +10,13 @@ import torch
 from torch import Tensor
 
 from treeshift.parsing.corpus import Batch, Corpus
+from treeshift.parsing.curricula import Curriculum
 from treeshift.parsing.network import Network
 from treeshift.parsing.parser import best_relations
 from treeshift.settings import Count, Fraction, NonNegative, Positive
-from treeshift.training import TrainingModule
+from treeshift.training.module import TrainingModule
 from treeshift.treebank.batching import length_batches
 from treeshift.treebank.sentence import UNSCORED_TAGS
-
-Curriculum = Callable[[np.random.Generator], Sequence[Corpus]]
-"""Draws one epoch's trees. It must pickle, to reach the other processes of a distributed run."""
-
-
-@dataclass(frozen=True)
-class Fixed:
-    """The curriculum that gives the same trees every epoch."""
-
-    corpora: Sequence[Corpus]
-
-    def __call__(self, rng: np.random.Generator) -> Sequence[Corpus]:
-        return self.corpora
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value
 
 from treeshift.errors import InputError
-from treeshift.treebank.sentence import BLANK, MAX_WORDS, NO_HEAD, UPOS, Extra, Sentence, comment_pair, error_at
+from treeshift.treebank.sentence import BLANK, MAX_WORDS, NO_HEAD, UPOS, Extra, Sentence, error_at, sent_id_in
 
 MAX_LINES = 3 * MAX_WORDS  # room for comments, ranges and empty nodes
 TOO_LONG = f"the sentence has more than {MAX_WORDS} words, which is the limit. Is a sentence break missing?"
@@ -26,10 +26,6 @@ def is_comment(line: str) -> bool:
     return line[0] == "#" and not ("\t" in line and _TAGGED_HASH.fullmatch(line.rstrip()))
 
 
-def _sent_id(block: list[str]) -> str | None:
-    return next((value for key, value in map(comment_pair, block) if key == "sent_id"), None)
-
-
 def sentence_of(name: str, start: int, block: list[str]) -> Sentence:
     """`block` begins at line `start` of the file `name`."""
     # Spreadsheets pad every line with tabs to the width of the widest.
@@ -37,7 +33,7 @@ def sentence_of(name: str, start: int, block: list[str]) -> Sentence:
     rows = [line.strip(" \t").split("\t") for line in block[len(comments) :]]
 
     def error(row: int, cause: str) -> InputError:
-        return error_at(name, start + len(comments) + row, _sent_id(block), cause)
+        return error_at(name, start + len(comments) + row, sent_id_in(block), cause)
 
     if len(block) > MAX_LINES:
         raise error(0, TOO_LONG)

@@ -80,7 +80,7 @@ class Sentence:
 
     @property
     def sent_id(self) -> str | None:
-        return next((value for key, value in map(comment_pair, self.comments) if key == "sent_id"), None)
+        return sent_id_in(self.comments)
 
     def with_tree(self, heads: Sequence[int], deprels: Sequence[str]) -> Self:
         """The same words under another tree. DEPS described the old one, so it is cleared."""
@@ -96,6 +96,10 @@ class Sentence:
 
 def comment_pair(comment: str) -> tuple[str, str | None]:
     return parse_pair_value(comment.removeprefix("#"))
+
+
+def sent_id_in(lines: Sequence[str]) -> str | None:
+    return next((value for key, value in map(comment_pair, lines) if key == "sent_id"), None)
 
 
 def error_at(file: str, line: int, sent_id: str | None, cause: str) -> InputError:

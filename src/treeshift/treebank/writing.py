@@ -3,16 +3,13 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from xopen import xopen
-
-from treeshift.files import atomic
+from treeshift.files import write_parts
 from treeshift.treebank.sentence import BLANK, NO_HEAD, Sentence
 
 
 def write(sentences: Iterable[Sentence], path: str | Path) -> None:
     """The file appears whole or not at all, and is compressed if its name ends in `.gz`."""
-    with atomic(Path(path)) as draft, xopen(draft, "wt", encoding="utf-8", newline="\n", threads=0) as file:
-        file.writelines(map(serialize, sentences))
+    write_parts(Path(path), map(serialize, sentences))
 
 
 def serialize(sentence: Sentence) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
-from treeshift.parsing.module import Fixed
+from treeshift.parsing.curricula import Fixed
 from treeshift.parsing.network import Network
 from treeshift.parsing.parser import Member, Parser
 
@@ -13,7 +13,7 @@ from treeshift.parsing.parser import Member, Parser
 class Settings(Method):
     def needs_text(self, run: Run) -> bool:
         """Word vectors are centred on it, and a run with nothing else of the target's was probably mistyped."""
-        return bool(run.inputs.vector_size) or not run.target.gold
+        return bool(run.corpora.inputs.vector_size) or not run.target.gold
 
     def train(self, run: Run) -> Parser:
         return run.parser(Member(baseline_network(run)))
@@ -21,5 +21,5 @@ class Settings(Method):
 
 def baseline_network(run: Run) -> Network:
     """It knows nothing of the target, so the cache trains it once for all of them."""
-    source = run.source_corpora()
+    source = run.corpora.source()
     return run.train("baseline", Fixed([source.train]), source.dev)

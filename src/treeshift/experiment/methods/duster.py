@@ -13,7 +13,7 @@ from treeshift.experiment.config import Config, UserPath
 from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
 from treeshift.files import atomic, refuse_to_overwrite, write_json
-from treeshift.parsing.module import Fixed
+from treeshift.parsing.curricula import Fixed
 from treeshift.parsing.parser import Member, Parser
 from treeshift.projection.inputs import Inputs, choose_pack
 from treeshift.projection.packs import pack_path, read_pack
@@ -65,9 +65,9 @@ class Settings(Method):
     def train(self, run: Run) -> Parser:
         trees = self._projected(run)
         vocabulary = Vocabulary.of(trees)
-        corpus = run.target_corpus(trees, Forest.of_trees(trees, vocabulary))
+        corpus = run.corpora.target(trees, Forest.of_trees(trees, vocabulary))
         epochs = max(self.min_epochs, math.ceil(self.training_words / sum(map(len, trees))))
-        inputs = replace(run.inputs, tag_size=0)
+        inputs = replace(run.corpora.inputs, tag_size=0)
         network = run.train("parser", Fixed([corpus]), None, epochs=epochs, inputs=inputs, vocabulary=vocabulary)
         return run.parser(Member(network), vocabulary=vocabulary)
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from treeshift.errors import InputError
 from treeshift.experiment.config import Config
+from treeshift.experiment.corpora import TrainAndDev
 from treeshift.experiment.method import Method
-from treeshift.experiment.run import Corpora, Run
+from treeshift.experiment.run import Run
 from treeshift.files import write_text
 from treeshift.parsing.corpus import Corpus
-from treeshift.parsing.curricula import Rewritten
+from treeshift.parsing.curricula import Fixed, Rewritten
 from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.familiarity import familiarity
-from treeshift.parsing.module import Fixed
 from treeshift.parsing.network import Network
 from treeshift.parsing.parser import Member, Parser
 from treeshift.reordering.grammar import file
@@ -39,7 +39,7 @@ class View(NamedTuple):
 
     suffix: str
     inputs: Inputs
-    source: Corpora
+    source: TrainAndDev
     text: Corpus
     weights: tuple[float, float] = (1.0, 1.0)
 
@@ -63,7 +63,7 @@ class Settings(Method):
     def check_data(self, run: Run) -> None:
         super().check_data(run)
         self._stated(run.source.vocabulary)
-        if self.tags_parser and run.inputs.tuned:
+        if self.tags_parser and run.corpora.inputs.tuned:
             raise InputError("method.tags_parser is weighed by frozen vectors. To fine-tune, set it to false")
 
     def reshape(self, run: Run, trees: Forest) -> Forest:
@@ -104,13 +104,13 @@ class Settings(Method):
 
     def _views(self, run: Run) -> list[View]:
         """The parser on the run's features comes first, unless they do not know the target."""
-        source = run.source_corpora()
-        text = run.target_corpus(run.text_sample, Forest.of_text(run.text_sample, run.source.vocabulary))
-        tags = View("", Inputs(run.inputs.tag_size), Corpora(*(part.tags_only() for part in source)), text.tags_only())
-        if not run.inputs.vector_size:
+        inputs, source, sample = run.corpora.inputs, run.corpora.source(), run.corpora.text_sample
+        text = run.corpora.target(sample, Forest.of_text(sample, run.source.vocabulary))
+        tags = View("", Inputs(inputs.tag_size), TrainAndDev(*(part.tags_only() for part in source)), text.tags_only())
+        if not inputs.vector_size:
             return [tags]
-        words = View("_words", run.inputs, source, text)
-        possible = run.config.decoder.scores_arcs and not run.inputs.tuned
+        words = View("_words", inputs, source, text)
+        possible = run.config.decoder.scores_arcs and not inputs.tuned
         if self.tags_parser is False or not possible:
             return [words]
         known = familiarity(source.train, text)

@@ -33,7 +33,7 @@ class Settings(Method, Relaxation):
         network, constraints = baseline_network(run), _constraints(run)
         parser = run.parser(Member(network))
         sentences = spread(run.target.text, self.sentences)
-        text = run.target_corpus(sentences, Forest.of_text(sentences, parser.vocabulary))
+        text = run.corpora.target(sentences, Forest.of_text(sentences, parser.vocabulary))
 
         def build(folder: Path) -> None:
             fit = relax(parser, text, constraints, self)

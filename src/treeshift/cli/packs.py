@@ -1,0 +1,85 @@
+"""Port DUSTer to a language."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from treeshift.cli.options import (
+    ENCODER,
+    AlignerName,
+    Device,
+    Encoder,
+    English,
+    LinkFile,
+    Model,
+    Output,
+    Target,
+)
+from treeshift.cli.output import emit_text
+from treeshift.errors import InputError
+
+app = typer.Typer(help="Write and check DUSTer's language packs.", no_args_is_help=True)
+
+
+@app.command()
+def new(
+    english: English,
+    target: Target,
+    name: Annotated[str, Option(help="The language's name.")] = "unnamed",
+    output: Output = None,
+    english_model: Model = None,
+    aligner: AlignerName = "encoder",
+    encoder: Encoder = ENCODER,
+    links: LinkFile = None,
+    pairs: Annotated[int, Option(min=1, help="Read no more pairs than this.")] = 5000,
+    device: Device = "auto",
+) -> None:
+    """Write a pack to fill in, with words and word order suggested by the parallel text."""
+    from treeshift.projection.inputs import Inputs
+    from treeshift.projection.pipeline import draft
+    from treeshift.projection.template import serialize_pack
+
+    if output and output.is_file():
+        raise InputError(f"{output}: this file exists, and may hold your edits. Remove it, or give another name")
+    inputs = Inputs(
+        english=english,
+        translations=[target],
+        english_model=english_model,
+        aligner=aligner,
+        encoder=encoder,
+        links=links,
+        device=device,
+    )
+    inputs.check()
+    emit_text([serialize_pack(draft(list(islice(inputs.pairs(), pairs)), inputs.make_aligner(), name))], output)
+
+
+@app.command()
+def check(
+    pack: Annotated[str, Argument(metavar="PACK", help="A file, or a bundled pack's code.")],
+    english: Annotated[Path | None, Argument(metavar="[ENGLISH]", help="CoNLL-U trees to try it on.")] = None,
+    target: Annotated[Path | None, Argument(metavar="[TARGET]", help="Their translations.")] = None,
+) -> None:
+    """Find the mistakes in a pack. With parallel text, also show how much of it is used."""
+    from treeshift.projection.inputs import Inputs
+    from treeshift.projection.packs import pack_path, read_pack
+    from treeshift.projection.template import doubts, usage
+    from treeshift.projection.words import is_punctuation
+
+    if english and not target:
+        raise InputError("give both sides of the parallel text, or neither")
+    settings = read_pack(pack_path(pack))
+    known = settings.classes_of.keys() | settings.attachments.keys()
+    typer.echo(f"{pack}: a valid pack for {settings.name}, with {len(known)} words and {len(settings.rules)} rules")
+    for doubt in doubts(settings):
+        typer.echo(f"warning: {doubt}")
+    if english and target:
+        rules, words = usage(settings, Inputs(english=english, translations=[target]).pairs())
+        for name, count in rules.items():
+            typer.echo(f"{count:8}  {name}")
+        unlisted = [word for word, _ in words.most_common() if word not in known and not is_punctuation(word)]
+        typer.echo(f"Listed words that occur in the text: {len(known & words.keys())} of {len(known)}")
+        typer.echo(f"The most frequent words in no list: {' '.join(unlisted[:20])}")

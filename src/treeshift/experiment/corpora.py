@@ -1,0 +1,73 @@
+"""Give a run's trees and text their words' features, which are computed once and cached."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import torch
+
+from treeshift.experiment.cache import Cache
+from treeshift.experiment.data import Source, Target
+from treeshift.parsing import vector_files
+from treeshift.parsing.corpus import Corpus, forms_of
+from treeshift.parsing.embedding import Inputs
+from treeshift.parsing.features import Features, Lexicon, Role
+from treeshift.treebank.forest import Floats, Forest, Vocabulary
+from treeshift.treebank.sentence import Sentence
+
+_CODE = ("parsing/features/*.py", "parsing/transformer.py", "parsing/word_table.py", "parsing/vector_files.py")
+_SAMPLE_WORDS = 25_000
+
+
+class TrainAndDev(NamedTuple):
+    train: Corpus
+    dev: Corpus
+
+
+class Corpora:
+    def __init__(self, features: Features, source: Source, target: Target, cache: Cache, device: torch.device) -> None:
+        self._features, self._source, self._target, self._device = features, source, target, device
+        self._store = partial(cache.stage, code=_CODE)
+
+    def source(self, train: Forest | None = None, dev: Forest | None = None) -> TrainAndDev:
+        """The source's train and dev trees, or reshaped versions of them."""
+        (train_trees, dev_trees), own = self._source.trees, self._source.forests
+        corpus = self._corpus("source", train_trees, train or own.train)
+        return TrainAndDev(corpus, replace(self._corpus("source", dev_trees, dev or own.dev), mean=corpus.mean))
+
+    def target(self, sentences: Sequence[Sentence], forest: Forest) -> Corpus:
+        return replace(self._corpus("target", sentences, forest), mean=self.target_mean)
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        return self._features.inputs(self.lexicons["target"])
+
+    @cached_property
+    def lexicons(self) -> dict[Role, Lexicon | None]:
+        roles: tuple[Role, ...] = ("source", "target")
+        return {role: self._features.lexicon(role, self._store, self._device) for role in roles}
+
+    @cached_property
+    def text_sample(self) -> list[Sentence]:
+        """As much of the tagged text as is worth taking through a pretrained encoder."""
+        text = self._target.text
+        return text[:: math.ceil(sum(map(len, text)) / _SAMPLE_WORDS)]
+
+    @cached_property
+    def target_mean(self) -> Floats | None:
+        lexicon = self.lexicons["target"]
+        if lexicon is None or not lexicon.centred:
+            return None
+        untagged = Forest.of_text(self.text_sample, Vocabulary((), ()), tagged=False)
+        return self._corpus("target", self.text_sample, untagged).mean
+
+    def _corpus(self, role: Role, sentences: Sequence[Sentence], forest: Forest) -> Corpus:
+        """`forest` with the features of `sentences`, centred on their own mean where the lexicon asks for that."""
+        lexicon = self.lexicons[role]
+        if lexicon is None:
+            return Corpus(forest, forms=forms_of(sentences) if self.inputs.tuned else None)
+        forms = "\n".join("\t".join(sentence.forms) for sentence in sentences)
+        folder = self._store("features", (lexicon.identity, forms), partial(vector_files.write, lexicon, sentences))
+        return vector_files.corpus(folder, forest, lexicon.centred)

@@ -1,0 +1,1 @@
+"""What the LM and the parsers share in Lightning."""
