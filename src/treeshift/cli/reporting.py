@@ -24,7 +24,7 @@ def report(
         list[str] | None, Option(metavar="KEY=A,B", help="Keep the runs with such a config value, or `folder`.")
     ] = None,
     split: Annotated[Literal["test", "dev"] | None, Option(help="The exported scores. Test, if not given.")] = None,
-    hide: Annotated[list[str] | None, Option(metavar="gain|paper", help="Columns to leave out of the export.")] = None,
+    hide: Annotated[list[str] | None, Option(metavar="gain|paper|cost", help="Columns to leave out.")] = None,
     update: Annotated[Path | None, Option(metavar="FILE.md", help="Refresh the marked tables in this file.")] = None,
 ) -> None:
     """Compare runs in one self-contained page, or export the tables."""

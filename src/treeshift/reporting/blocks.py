@@ -30,7 +30,7 @@ class Cell:
 class Column:
     title: str
     group: str = ""
-    kind: str = ""  # "gain" and "paper" columns can be hidden
+    kind: str = ""  # "gain", "paper" and "cost" columns can be hidden
 
     def __str__(self) -> str:
         return f"{self.group}: {self.title}" if self.group else self.title

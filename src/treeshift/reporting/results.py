@@ -36,7 +36,7 @@ def table(
 ) -> Table:
     _check("table", [name], [*_OF_ANY_SPLIT, *_OF_SWEEPS])
     _check("split", [split or "test"], ["test", "dev"])
-    _check("kind of column", hide, ["gain", "paper"])
+    _check("kind of column", hide, ["gain", "paper", "cost"])
     comparison = Comparison(records, "dev" if name in _OF_SWEEPS else split)
     found = _OF_SWEEPS[name](sweep.sweeps(comparison)) if name in _OF_SWEEPS else _OF_ANY_SPLIT[name](comparison)
     for repeat in comparison.repeats:

@@ -115,4 +115,5 @@ def accuracy_against_cost(sweep: Sweep) -> Chart:
 def _table(title: str, columns: list[str], rows: list[tuple[Sweep, list[Cell]]], found: Sequence[Sweep]) -> Table:
     cells = [[Cell(sweep.name if len(found) > 1 else ""), *row] for sweep, row in rows]
     notes = [*(sweep.note for sweep in found), "M is the similarity to the target after reordering."]
-    return Table(title, list(map(Column, ["System", *columns])), cells, notes=dict.fromkeys(notes, "")).without()
+    heads = [Column(name, kind="cost" * (name == "Search seconds")) for name in ("System", *columns)]
+    return Table(title, heads, cells, notes=dict.fromkeys(notes, "")).without()

@@ -120,7 +120,7 @@ def runs(comparison: Comparison) -> Table:
         for system, run in found
     ]
     columns = ["setup", "system", "gold", *(key.removesuffix(".name") for key in keys), *metrics]
-    return Table("Runs", list(map(Column, columns)), rows).without()
+    return Table("Runs", [Column(name, kind="cost" * name.startswith("cost/")) for name in columns], rows).without()
 
 
 def number(value: float | None, digits: int = 1) -> Cell:
