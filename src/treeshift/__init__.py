@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from treeshift.errors import InputError
+from treeshift.files import user_path
 from treeshift.treebank.reading import read
 from treeshift.treebank.sentence import Sentence
 from treeshift.treebank.writing import write
@@ -20,7 +21,7 @@ def load(folder: str | Path, device: str = "auto") -> Parser:
     """Open a saved model, on a GPU if there is one."""
     from treeshift.parsing import storage  # torch is slow to import, and reading needs none of it
 
-    return storage.load(Path(folder), device)
+    return storage.load(user_path(folder), device)
 
 
 def train(*overrides: str, output_dir: str | Path) -> dict[str, Any]:

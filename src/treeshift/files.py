@@ -1,6 +1,7 @@
-"""Outputs that appear whole or not at all."""
+"""Paths as users type them, and outputs that appear whole or not at all."""
 
 import json
+import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,15 @@ from pathlib import Path
 from xopen import xopen
 
 from treeshift.errors import InputError
+
+
+def user_path(path: str | Path) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's refuses a name such as `~draft.conllu`
+
+
+def is_pipe(path: Path) -> bool:
+    """Whether it can be read only once."""
+    return path == Path("-") or path.is_fifo() or path.is_char_device()
 
 
 @contextmanager
@@ -28,7 +38,7 @@ def atomic(destination: Path) -> Iterator[Path]:
             destination.rename(former)  # a folder cannot be replaced in one step
         draft.replace(destination)
     except OSError as error:
-        if error.filename in (None, str(draft)):
+        if error.strerror and (not error.filename or str(error.filename).startswith(str(draft))):
             error.filename = str(destination)
         raise
     finally:
@@ -57,3 +67,10 @@ def write_json(path: Path, content: object) -> None:
 def refuse_to_overwrite(output: Path, inputs: Iterable[Path]) -> None:
     if output.is_file() and any(path.exists() and output.samefile(path) for path in inputs):
         raise InputError(f"{output}: this file is also an input. Give the output another name")
+
+
+def refuse_to_share_a_pipe(inputs: Iterable[Path]) -> None:
+    pipes = list(filter(is_pipe, inputs))
+    for pipe in pipes:
+        if pipes.count(pipe) > 1:
+            raise InputError(f"'{pipe}' is given for two inputs, but can be read only once. Save one of them as a file")

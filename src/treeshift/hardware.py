@@ -9,6 +9,8 @@ from contextlib import contextmanager
 
 import torch
 
+from treeshift.errors import InputError
+
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 _MAX_TASKS = 8  # each holds its own batch in memory
 
@@ -16,7 +18,10 @@ _MAX_TASKS = 8  # each holds its own batch in memory
 def pick_device(name: str = "auto") -> torch.device:
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    return torch.device("cuda" if name == "gpu" else name)
+    device = torch.device("cuda" if name == "gpu" else name)
+    if device.type == "cuda" and not torch.cuda.device_count():
+        raise InputError("torch finds no GPU. Use the CPU: --device cpu, or trainer=cpu or ddp_cpu")
+    return device
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:

@@ -62,6 +62,7 @@ def test_two_columns_parse_as_conllu_does(finished, slices, tmp_path):
         ("parse MODEL OUT", b"", "No such file"),
         ("parse RUN IN", b"", "Did you mean"),
         ("evaluate GOLD IN", b"1\tcat\t_\tNOUN\t_\t_\t0\troot\t_\t_\n", "in.txt"),
+        ("evaluate - -", b"", "can be read only once"),
         ("evaluate IN GOLD", b"", "no sentences"),
     ],
 )
@@ -74,6 +75,18 @@ def test_a_mistake_ends_in_one_line_and_no_output(finished, slices, tmp_path, mo
     with pytest.raises(SystemExit, match=f"^error: .*{cause}.*$"):
         cli.main()
     assert (list(tmp_path.iterdir()), given.read_bytes()) == ([given], content)
+
+
+def test_paths_may_start_at_home(finished, slices, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "model").symlink_to(finished / "model")
+    treeshift.write(treeshift.read(slices / "ja-test.conllu"), "~/in.conllu")
+    monkeypatch.setattr(sys, "argv", ["treeshift", "parse", "~/model", "~/in.conllu", "--output=~/out.conllu"])
+    with pytest.raises(SystemExit, match="0"):
+        cli.main()
+    assert treeshift.read("~/out.conllu") == treeshift.load("~/model").parse(treeshift.read("~/in.conllu"))
+    assert {path.name for path in tmp_path.iterdir()} == {"model", "in.conllu", "out.conllu"}
 
 
 def test_parsing_imports_no_training_library(finished):

@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 
@@ -33,6 +34,9 @@ def refusal(tiny, tmp_path):
         ("ga.populaton=5", "ga.populaton: there is no such key"),
         ("+unknown=1", "unknown: there is no such key"),
         ("+method.unknown=1", "method.unknown: there is no such key"),
+        ("+size.x=1", "size.x: there is no such key"),
+        ("+size.rnn.hiden=1", "size.rnn.hiden: there is no such key"),
+        ("target.text=-", "target.text=-: '-' is a pipe"),
         ("+input=a.conllu", "input: there is no such key"),
         ("+trainer.gpus=1", "trainer: 'gpus' is not a key"),
         ("ga.population=many", "ga.population=many: Input should be a valid integer"),
@@ -70,6 +74,26 @@ def test_a_missing_gpu_is_refused(refusal):
 def test_the_advice_on_quoting_works(refusal, path):
     [advised] = shlex.split(refusal(f"target.text={path}").rpartition(": ")[2])
     assert compose("train", [advised])["target"]["text"] == path
+
+
+def test_a_plugins_files_may_start_at_home_and_may_not_be_pipes(refusal, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    typed = ["method=grammar", "method.grammar='~/g'", "features=fasttext", "features.source_vectors='~/v'"]
+    config = validate(compose("train", [*typed, "target.text='~draft.conllu'"]), Config)
+    assert (config.method.grammar, config.features.source_vectors) == (tmp_path / "g", tmp_path / "v")
+    assert config.target.text.name == "~draft.conllu"
+    os.mkfifo(tmp_path / "g")
+    assert "is a pipe" in refusal(*typed)
+
+
+@pytest.mark.parametrize(
+    ("tags", "message"),
+    [("_ _ _", "source.conllu, line 1: 'w' has no tag"), ("NN VB SYM", "does not share. It has: NN SYM VB")],
+)
+def test_a_source_without_the_targets_tags_is_refused(refusal, tmp_path, tags, message):
+    source = tmp_path / "source.conllu"
+    treeshift.write([treeshift.Sentence.of("www", tags.split()).with_tree([0, 1, 1], ["root", "a", "b"])], source)
+    assert message in refusal(f"source.train={source}", "source.dev=null")
 
 
 def test_language_codes_stay_text():

@@ -41,3 +41,8 @@ def test_a_refused_method_leaves_the_folder_free(tiny, slices, tmp_path):
         treeshift.reorder(*tiny, "method=baseline", output_dir=tmp_path)
     treeshift.reorder(*tiny, output_dir=tmp_path)
     assert len(treeshift.read(tmp_path / "reordered.conllu")) == len(treeshift.read(slices / "en-train.conllu"))
+
+
+def test_a_method_that_does_not_reorder_is_refused_before_its_files_are_read(tiny, tmp_path):
+    with pytest.raises(InputError, match="method=duster does not reorder"):
+        treeshift.reorder(*tiny, "method=duster", "target.text=absent.txt", output_dir=tmp_path)

@@ -4,8 +4,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import torch
+from disks import room_for
 from trees import VOCABULARY, forest_of, random_trees, tag_model, tree
 
+from treeshift.errors import short_errors
 from treeshift.lm.model import Settings, TagModel
 from treeshift.lm.module import TagModelModule
 from treeshift.lm.prefixes import PrefixScorer
@@ -54,3 +56,10 @@ def test_training_learns_the_order_and_keeps_the_best_epoch(tmp_path):
     seen, unseen = (model.score(text(tags, 1))[0] for tags in (["NOUN", "ADP", "VERB"], ["VERB", "ADP", "NOUN"]))
     assert unseen < -5 < -1 < seen
     assert seen / 4 == pytest.approx(max(p["dev_log_likelihood"] for p in fitting.history(tmp_path)), abs=1e-4)
+
+
+def test_a_checkpoint_on_a_full_disk_is_named(tmp_path):
+    checkpoints = fitting.make_trainer({"accelerator": "cpu"}).strategy.checkpoint_io
+    with pytest.raises(SystemExit, match=r"last\.ckpt: .*Is the disk full"), short_errors(), room_for(1000):
+        checkpoints.save_checkpoint({"weights": torch.zeros(10_000)}, tmp_path / "last.ckpt")
+    assert not list(tmp_path.iterdir())

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from disks import room_for
 from trees import random_trees
 
 import treeshift
-from treeshift.errors import InputError
+from treeshift.errors import InputError, short_errors
 from treeshift.parsing import storage
 
 TREES = random_trees(0, 12)
@@ -124,3 +125,26 @@ def test_an_encoder_that_brings_its_own_code_is_refused(model, tiny_encoder, tmp
     with pytest.raises(InputError, match=f"cannot load the encoder '{folder}'"):
         treeshift.load(model)
     assert not (tmp_path / "ran").exists()
+
+
+def test_the_weights_are_as_readable_as_any_other_file(model):
+    assert (model / "model.safetensors").stat().st_mode == (model / "model.json").stat().st_mode
+
+
+def test_a_full_disk_keeps_the_earlier_model_and_is_named(parser_of, model):
+    parser = parser_of("selfatt")
+    with pytest.raises(SystemExit, match=f"error: {model}: .*File too large"), short_errors(), room_for(5000):
+        storage.save(parser, model)
+    assert treeshift.load(model).members[0].network.architecture.encoder.name == "rnn"
+
+
+def test_a_missing_gpu_is_refused(model, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
+    with pytest.raises(InputError, match=r"^torch finds no GPU"):
+        treeshift.load(model, "gpu")
+
+
+@pytest.mark.parametrize("words", [0, 2001])
+def test_a_sentence_made_in_python_has_the_same_limits(model, words):
+    with pytest.raises(InputError, match=f"has {words} words"):
+        treeshift.load(model).parse([treeshift.Sentence.of(["w"] * words, ["NOUN"] * words)])

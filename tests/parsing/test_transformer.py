@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 import torch
 
@@ -40,3 +42,22 @@ def test_a_missing_layer_or_model_is_named(tiny_encoder, tmp_path):
         Checkpoint.of(str(tiny_encoder), [4])
     with pytest.raises(InputError, match=f"cannot load the encoder '{tmp_path}'"):
         Checkpoint.of(str(tmp_path))
+
+
+def test_a_folder_without_its_tokenizer_is_refused(tiny_encoder, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    shutil.copytree(tiny_encoder, tmp_path / "encoder", ignore=shutil.ignore_patterns("tokenizer*", "vocab*"))
+    with pytest.raises(InputError, match="has no vocabulary"):
+        WordEncoder(Checkpoint.of("~/encoder"))
+
+
+def test_a_downloaded_encoder_opens_without_the_hub(words, tiny_encoder, tmp_path, monkeypatch):
+    repository, commit = tmp_path / "models--tests--tiny", "0" * 40
+    shutil.copytree(tiny_encoder, repository / "snapshots" / commit)
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(commit)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    for attempt in ("socket.getaddrinfo", "socket.socket.connect"):
+        monkeypatch.setattr(attempt, lambda *_, **__: pytest.fail("the network was used"))
+    downloaded = WordEncoder(Checkpoint.of("tests/tiny", [1, 2])).eval()
+    torch.testing.assert_close(downloaded([["a", "cat"]]), words([["a", "cat"]]))

@@ -127,3 +127,14 @@ def test_a_parser_is_trained_on_projections_and_parses_bare_text(command, tiny_e
 def test_training_says_what_it_lacks(overrides, message):
     with pytest.raises(treeshift.InputError, match=message):
         treeshift.train("method=duster", "target=custom", "target.name=es", overrides, output_dir="run")
+
+
+@pytest.mark.parametrize(
+    "arguments", ["project - - -l es", "project en.conllu - --links -", "rewrite - - -l es", "aer - -"]
+)
+def test_standard_input_serves_one_input_only(command, arguments):
+    assert "can be read only once" in command(arguments)
+
+
+def test_links_are_not_written_to_a_file_named_dash(command):
+    assert "needs a file" in command(f"project {SIDES} -l es --links links --write-links -")

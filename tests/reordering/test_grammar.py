@@ -122,3 +122,8 @@ def test_a_mistake_in_a_grammar_file_is_named_by_line(tmp_path, line, cause):
     (tmp_path / "grammar.yaml").write_text(f"obj: before\n\n{line}\n", encoding="utf-8")
     with pytest.raises(InputError, match=f"grammar.yaml, line 3: .*{cause}"):
         file.read(tmp_path / "grammar.yaml", ENGLISH.vocabulary)
+
+
+def test_a_grammar_file_names_relations_that_are_in_capitals(tmp_path):
+    (tmp_path / "grammar.yaml").write_text("SBJ: before\n")
+    assert file.read(tmp_path / "grammar.yaml", Vocabulary(("NN",), ("root", "SBJ"))) == {"SBJ": 0}

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from treeshift.cli import app
 from treeshift.errors import InputError
-from treeshift.experiment.languages import definitions
+from treeshift.experiment.groups import options
 from treeshift.treebank.download import download
 from treeshift.treebank.reading import read_trees
 from treeshift.treebank.releases import data_root, find_split
@@ -227,8 +227,8 @@ def test_mistakes_are_refused_before_any_download(server, run, arguments, messag
 
 
 def test_every_language_is_defined_under_its_own_code():
-    assert all(language["name"] == code for code, language in definitions().items())
-    assert definitions()["no"]["treebanks"] == ["Norwegian-Bokmaal", "Norwegian-Nynorsk"]
+    assert all(language["name"] == code for code, language in options("language").items())
+    assert options("language")["no"]["treebanks"] == ["Norwegian-Bokmaal", "Norwegian-Nynorsk"]
 
 
 def test_the_root_is_the_users_data_folder_unless_set(root, monkeypatch):

@@ -1,11 +1,10 @@
 import errno
 import gzip
-import resource
 import signal
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from disks import room_for
 from trees import random_trees
 
 from treeshift.errors import InputError, short_errors
@@ -14,17 +13,6 @@ from treeshift.treebank.reading import read
 from treeshift.treebank.writing import write
 
 TREES = random_trees(0, 300)
-
-
-@contextmanager
-def room_for(size):
-    """The system itself fails a write past this many bytes, as it does on a full disk."""
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def contents(folder):

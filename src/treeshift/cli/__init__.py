@@ -1,9 +1,15 @@
 """The `treeshift` command. Each subcommand imports what it needs when it runs, so that the others start quickly."""
 
+import re
+import sys
+from pathlib import Path
+
 import typer
 
 from treeshift.cli import download, jobs, packs, parsing, projection, reporting
 from treeshift.errors import short_errors
+
+_HOME = re.compile(r"^((?:--[\w-]+=)?)~(?=/)")  # a shell leaves it alone in quotes, and in --output=~/file
 
 app = typer.Typer(
     help="A dependency parser for a language with no treebank.",
@@ -28,4 +34,4 @@ app.command()(jobs.demo)
 
 def main() -> None:
     with short_errors():
-        app()
+        app([_HOME.sub(lambda found: f"{found[1]}{Path.home()}", argument) for argument in sys.argv[1:]])

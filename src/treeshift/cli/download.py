@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from treeshift.errors import InputError
-from treeshift.experiment.languages import definitions
+from treeshift.experiment.groups import options
 from treeshift.treebank.releases import PAPER_RELEASE, REPOSITORIES, SPLITS, data_root, find_split, treebank_folder
 
 _TREEBANK = re.compile(r"(?:UD_)?([A-Z]\w*-\w+)", re.ASCII)
@@ -43,7 +43,7 @@ def download(
 def _treebanks(name: str) -> list[str]:
     if treebank := _TREEBANK.fullmatch(name):
         return [treebank[1]]
-    known = {code: language["treebanks"] for code, language in definitions().items() if language.get("treebanks")}
+    known = {code: language["treebanks"] for code, language in options("language").items() if language.get("treebanks")}
     if name not in known:
         raise InputError(f"'{name}' is neither a treebank, such as Wolof-WTB, nor one of: {' '.join(known)}")
     return list(known[name])

@@ -12,7 +12,7 @@ import treeshift
 from treeshift.analysis.scores import score
 from treeshift.cli.options import Device, Output
 from treeshift.cli.output import emit
-from treeshift.files import refuse_to_overwrite
+from treeshift.files import refuse_to_overwrite, refuse_to_share_a_pipe
 from treeshift.treebank.reading import STANDARD_INPUT, read_trees, stream
 
 
@@ -38,6 +38,7 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Score parses against gold trees."""
+    refuse_to_share_a_pipe(map(Path, (gold, system)))
     scores = score(read_trees(gold), read_trees(system))
     if as_json:
         typer.echo(json.dumps(asdict(scores)))

@@ -26,7 +26,7 @@ from treeshift.cli.options import (
 )
 from treeshift.cli.output import emit, emit_text
 from treeshift.errors import InputError
-from treeshift.files import atomic, refuse_to_overwrite
+from treeshift.files import atomic, refuse_to_overwrite, refuse_to_share_a_pipe
 from treeshift.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -57,6 +57,8 @@ def project(
 
     if sum(map(bool, (links, pseudo_links, aligner != "encoder"))) > 1:
         raise InputError("give just one of --aligner, --links and --pseudo-links")
+    if write_links == Path("-"):
+        raise InputError("--write-links needs a file. Standard output is for the trees")
     if output and write_links and output.resolve() == write_links.resolve():
         raise InputError(f"{output}: the trees and the links need a file each")
     pack = choose_pack(language, pack)
@@ -144,6 +146,7 @@ def aer(
     from treeshift.projection.evaluation import read_gold, score_links
     from treeshift.projection.pairs import read_links
 
+    refuse_to_share_a_pipe(filter(None, (gold, system, unaligned)))
     expected, found = read_gold(gold, unaligned), [line.links for line in read_links(system)]
     if len(expected) != len(found):
         raise InputError(f"{gold} has {len(expected)} lines, but {system} has {len(found)}")

@@ -40,10 +40,9 @@ _LONGEST_STAGE = timedelta(days=7)
 def trainer_keys(settings: Trainer) -> dict[str, Any]:
     """The settings with every `auto` decided, if this machine can run them."""
     device = pick_device(settings.accelerator)
-    gpus = torch.cuda.device_count()
-    if device.type == "cuda" and not gpus:
-        raise InputError(f"trainer.accelerator={settings.accelerator}: torch finds no GPU. Use trainer=cpu or ddp_cpu")
-    devices = (gpus if device.type == "cuda" else 1) if settings.devices == "auto" else settings.devices
+    devices = (
+        (torch.cuda.device_count() if device.type == "cuda" else 1) if settings.devices == "auto" else settings.devices
+    )
     keys = settings.model_dump() | {"accelerator": device.type, "devices": devices}
     if settings.precision == "auto":
         keys["precision"] = "bf16-mixed" if fastest_dtype(device) == torch.bfloat16 else "32-true"

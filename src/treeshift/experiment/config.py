@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -19,17 +20,28 @@ from pydantic import (
 
 from treeshift import plugins
 from treeshift.errors import InputError
+from treeshift.experiment.groups import options
 from treeshift.experiment.method import METHODS, Method
+from treeshift.files import is_pipe, user_path
 from treeshift.lm import model as lm
 from treeshift.parsing.features import Features
 from treeshift.parsing.module import Optimizer
 from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, DecoderSettings, EncoderSettings
 from treeshift.reordering import genetic
+from treeshift.reporting.record import flatten
 from treeshift.reporting.tracking import Logging
 from treeshift.settings import Count, Natural
 from treeshift.training.fitting import RESERVED_KEYS
 
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+
+def _input_file(path: Path) -> Path:
+    if is_pipe(path := user_path(path)):
+        raise ValueError(f"'{path}' is a pipe, but a run reads its inputs more than once. Save it as a file")
+    return path
+
+
+UserPath = Annotated[Path, AfterValidator(user_path)]
+InputFile = Annotated[Path, AfterValidator(_input_file)]
 
 
 class Strict(BaseModel):
@@ -55,10 +67,10 @@ class Language(Strict):
     name: str
     treebanks: tuple[str, ...] = ()
     stand_ins: tuple[str, ...] = ()
-    train: UserPath | None = None
-    text: UserPath | None = None
-    dev: UserPath | None = None
-    test: UserPath | None = None
+    train: InputFile | None = None
+    text: InputFile | None = None
+    dev: InputFile | None = None
+    test: InputFile | None = None
     wals: Wals = Wals()
     similarity_range: Annotated[tuple[float, float], AfterValidator(sorted), AfterValidator(tuple)] | None = None
 
@@ -97,9 +109,19 @@ class Trainer(Strict):
 def _plugin(package: str) -> PlainValidator:
     def validate(node: Mapping[str, Any]) -> object:
         settings = plugins.find(package, node["name"]).Settings
-        return TypeAdapter(list[settings], config=Strict.model_config).validate_python([node])[0]  # type: ignore[valid-type]
+        valid: Any = TypeAdapter(list[settings], config=Strict.model_config).validate_python([node])[0]  # type: ignore[valid-type]
+        return replace(valid, **{key: _input_file(path) for key, path in vars(valid).items() if isinstance(path, Path)})
 
     return PlainValidator(validate)
+
+
+def _known_sizes(size: dict[str, Any]) -> dict[str, Any]:
+    """The values are checked where the encoder and the decoder read them. A new one adds its keys to `conf/size`."""
+    known = {key for option in options("size").values() for key, _ in flatten(option)}
+    for key, _ in flatten(size):
+        if key not in known:
+            raise InputError(f"size.{key}: there is no such key")
+    return size
 
 
 class Config(Strict):
@@ -111,7 +133,7 @@ class Config(Strict):
     features: Annotated[Features, _plugin(FEATURES)]
     encoder: Annotated[EncoderSettings, _plugin(ENCODERS)]
     decoder: Annotated[DecoderSettings, _plugin(DECODERS)]
-    size: dict[str, Any]  # only ever read through the encoder's and the decoder's keys
+    size: Annotated[dict[str, Any], AfterValidator(_known_sizes)]
     lm: lm.Settings
     ga: genetic.Settings
     batch_words: Count  # before the optimizer, which copies it, so that an error names the key that was typed

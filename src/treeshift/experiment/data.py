@@ -10,11 +10,11 @@ import numpy as np
 
 from treeshift.errors import InputError
 from treeshift.experiment.config import Data, Language
-from treeshift.experiment.languages import definitions
+from treeshift.experiment.groups import options
 from treeshift.treebank.forest import Forest, Vocabulary
 from treeshift.treebank.reading import read, read_trees
 from treeshift.treebank.releases import SPLITS, data_root, find_split
-from treeshift.treebank.sentence import Sentence
+from treeshift.treebank.sentence import UPOS, Sentence
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ class _Files:
         if not self.language.treebanks:
             return InputError(f"the {self.role} has no {what}. Give {advice}")
         name, treebanks = self.language.name, list(self.language.treebanks)
-        wanted = name if definitions().get(name, {}).get("treebanks") == treebanks else " ".join(treebanks)
+        wanted = name if options("language").get(name, {}).get("treebanks") == treebanks else " ".join(treebanks)
         return InputError(
             f"{self.root}: no {what} for '{name}' ({', '.join(treebanks)}). "
             f"Run `treeshift download {wanted}`, point data.root at a UD release, or give {advice}"
@@ -109,6 +109,17 @@ class Source(_Files):
     @cached_property
     def forests(self) -> Splits:
         return Splits(*(Forest.of_trees(trees, self.vocabulary) for trees in self.trees))
+
+    def check_tags(self, sentences: Sequence[Sentence]) -> None:
+        """Refuse a tag that the source does not share."""
+        self._shared.tag_ids(sentences)
+
+    @cached_property
+    def _shared(self) -> Vocabulary:
+        """One UD tag brings all the others into the vocabulary, but Penn's SYM does not make Penn's tags UD's."""
+        used = {tag for tree in self.all_trees for tag in tree.upos}
+        mostly_ud = 2 * len(used.intersection(UPOS)) >= len(used)
+        return self.vocabulary if mostly_ud else Vocabulary(tuple(sorted(used)), ())
 
 
 class Target(_Files):

@@ -19,7 +19,8 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from treeshift.errors import InputError, missing_extra, short_errors
-from treeshift.experiment.hydra_setup import CONFIG_MODULE, register, resolved
+from treeshift.experiment.groups import CONFIG_MODULE
+from treeshift.experiment.hydra_setup import register, resolved
 
 log = logging.getLogger(__name__)
 

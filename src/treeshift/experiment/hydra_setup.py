@@ -1,6 +1,5 @@
 """What Hydra must know before it composes a config: the languages, and a few resolvers."""
 
-import functools
 import hashlib
 import re
 from collections.abc import Sequence
@@ -14,14 +13,11 @@ from omegaconf import DictConfig, OmegaConf
 from platformdirs import user_cache_dir
 
 from treeshift.errors import InputError
-from treeshift.experiment.languages import definitions
+from treeshift.experiment.groups import CONFIG_MODULE, options
 
-CONFIG_MODULE = "treeshift.conf"
 # Hydra reads `nan`, which is Min Nan, or a folder named 2024, as a number.
 _TEXT_KEYS = ("name", "label", "output_dir")
 _NOT_THE_JOB = ("output_dir=", "cache_dir=", "logger", "trainer.enable_progress_bar=")
-
-_definitions = functools.cache(definitions)
 
 
 def register() -> None:
@@ -35,7 +31,7 @@ def register() -> None:
     for name, resolver in resolvers.items():
         OmegaConf.register_new_resolver(name, resolver, replace=True)
     # One definition of each language serves both groups.
-    for code in _definitions():
+    for code in options("language"):
         for group in ("source", "target"):
             ConfigStore.instance().store(code, {"defaults": [f"/language/{code}@_here_"]}, group)
 
@@ -51,7 +47,7 @@ def resolved(config: DictConfig) -> dict[str, Any]:
 
 def language_node(code: str) -> dict[str, Any]:
     """What `target=code` composes."""
-    known = _definitions()
+    known = options("language")
     if code not in known:
         raise InputError(f"targets: '{code}' is not one of {', '.join(known)}")
     unset = yaml.safe_load((resources.files(CONFIG_MODULE) / "train.yaml").read_bytes())["target"]

@@ -28,15 +28,20 @@ class Method:
 
     def check_data(self, run: Run) -> None:
         """Read all that the run will need, so that a bad file is refused before any training."""
+        _ = run.source.forests  # first, or an untagged source would be blamed on the target
         for sentences in (run.target.text if self.needs_text(run) else [], *run.target.gold.values()):
-            run.source.vocabulary.tag_ids(sentences)
+            run.source.check_tags(sentences)
 
     def needs_text(self, run: Run) -> bool:
         return True
 
     def reshape(self, run: Run, trees: Forest) -> Forest:
         """Source trees as the target would order them."""
-        raise InputError(f"method={self.name} does not reorder a treebank")
+        raise NotImplementedError
+
+    @property
+    def reorders(self) -> bool:
+        return type(self).reshape is not Method.reshape
 
     def train(self, run: Run) -> Parser:
         train, dev = run.source.forests

@@ -29,6 +29,8 @@ def reorder(composed: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     config = validate(composed, ReorderConfig)
     if config.targets:
         raise InputError("reordering takes one target, not targets")
+    if not config.method.reorders:
+        raise InputError(f"method={config.method.name} does not reorder a treebank")
     tune_process()
     cluster.trainer_keys(config.trainer)  # refuses a device that is not there
     language = config.source.model_copy(update={"train": config.input}) if config.input else config.source
@@ -39,7 +41,7 @@ def reorder(composed: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         raise InputError(f"output={output}: this is a folder. Name a file")
     refuse_to_overwrite(output, source.inputs() + run.target.inputs())
     trees = Forest.of_trees(source.all_trees, source.vocabulary)
-    source.vocabulary.tag_ids(run.target.text)
+    source.check_tags(run.target.text)
     with claimed(folder, composed), tracker:
         write(_sentences(source.all_trees, trees, config.method.reshape(run, trees)), output)
         tracker.summary(run.metrics)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from treeshift.experiment import cluster
 from treeshift.experiment.cache import Cache
@@ -27,6 +27,7 @@ from treeshift.parsing.network import Architecture, Network
 from treeshift.parsing.parser import Member, Parser
 from treeshift.parsing.storage import restore, trained_weights
 from treeshift.reporting.tracking import Tracker
+from treeshift.tensors import save_tensors
 from treeshift.training import fitting
 from treeshift.training.module import Point, TrainingModule
 from treeshift.treebank.forest import Forest, Vocabulary
@@ -156,7 +157,7 @@ class Run:
         def build(folder: Path) -> None:
             logged_live.append(name)
             cluster.fit(module, trainer, folder, partial(self.tracker.point, self.prefix + name))
-            save_file(trained_weights(module.network), folder / _WEIGHTS)
+            save_tensors(trained_weights(module.network), folder / _WEIGHTS)
 
         key = (inputs, trainer | {"enable_progress_bar": None}, self.config.seed)
         folder = self.cache.stage(name, key, build, code)

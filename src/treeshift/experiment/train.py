@@ -16,8 +16,8 @@ from treeshift.experiment import cluster, folders
 from treeshift.experiment.cache import digest, source_code
 from treeshift.experiment.config import Config, validate
 from treeshift.experiment.data import Source
+from treeshift.experiment.groups import options
 from treeshift.experiment.hydra_setup import language_node
-from treeshift.experiment.languages import definitions
 from treeshift.experiment.run import Run
 from treeshift.files import write_json, write_text
 from treeshift.hardware import tune_process
@@ -53,7 +53,7 @@ def plan(composed: Mapping[str, Any], config: Config, folder: Path, tracker: Tra
     source = Source(config.source, config.data)
     if not config.targets:
         return [Turn(Run(config, source, folder, tracker), composed)]
-    if config.target.name not in definitions() or composed["target"] != language_node(config.target.name):
+    if config.target.name not in options("language") or composed["target"] != language_node(config.target.name):
         raise InputError("targets=[…] replaces target, so its keys would be ignored. Give one or the other")
     turns = []
     for code in dict.fromkeys(config.targets):
@@ -97,7 +97,7 @@ def _check(run: Run, composed: Mapping[str, Any]) -> None:
     """Refuse a bad folder, file or encoder before any target is trained."""
     folders.check(run.folder, composed)
     run.config.method.check_data(run)
-    _ = run.corpora.inputs, run.source.was_read and run.source.forests  # reading them is the check
+    _ = run.corpora.inputs  # reading them is the check
 
 
 def _take_turns(turns: list[Turn], folder: Path, tracker: Tracker) -> Metrics:

@@ -17,7 +17,7 @@ from treeshift.parsing.network import Network
 from treeshift.parsing.trees import best_trees
 from treeshift.treebank.batching import chunks, length_batches, padded_words
 from treeshift.treebank.forest import ROOT_RELATION, Floats, Forest, Ints, Vocabulary
-from treeshift.treebank.sentence import Sentence
+from treeshift.treebank.sentence import MAX_WORDS, Sentence
 
 _BATCH_WORDS = {"cpu": 1500, "cuda": 20_000}
 
@@ -59,6 +59,9 @@ class Parser:
             yield from self.annotate(chunk, self.corpus(chunk))
 
     def corpus(self, sentences: Sequence[Sentence]) -> Corpus:
+        for sentence in sentences:  # those made in Python have not been through the reader
+            if not 0 < len(sentence) <= MAX_WORDS:
+                raise sentence.error(f"the sentence has {len(sentence)} words, but must have from 1 to {MAX_WORDS}")
         forest = Forest.of_text(sentences, self.vocabulary, tagged=self.needs_tags)
         vectors = self.lexicon.vectors([sentence.forms for sentence in sentences]) if self.lexicon else None
         tuned = any(member.network.architecture.inputs.tuned for member in self.members)

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from treeshift import plugins
 from treeshift.errors import InputError
@@ -17,6 +17,7 @@ from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, Architecture, Network
 from treeshift.parsing.parser import Member, Parser
 from treeshift.parsing.transformer import Checkpoint
+from treeshift.tensors import save_tensors
 from treeshift.treebank.forest import Vocabulary
 
 FORMAT = 1
@@ -41,15 +42,16 @@ def save(parser: Parser, folder: Path) -> None:
             ],
         }
         write_json(draft / _DESCRIPTION, description)
-        save_file(tensors, draft / _WEIGHTS)
+        save_tensors(tensors, draft / _WEIGHTS)
 
 
 def load(folder: Path, device: str = "auto") -> Parser:
     if not (folder / _DESCRIPTION).is_file():
         hint = f". Did you mean {folder / 'model'}?" if (folder / "model").is_dir() else ""
         raise InputError(f"{folder}: not a model, since it has no {_DESCRIPTION}{hint}")
+    chosen = pick_device(device)
     try:
-        return _load(folder, pick_device(device))
+        return _load(folder, chosen)
     except InputError as error:
         raise InputError(f"{folder}: {error}") from error
     except (OSError, SafetensorError, ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from treeshift.errors import InputError
+from treeshift.files import user_path
 
 _BATCH_PIECES = 1024
 _MAX_WINDOW = 256
@@ -31,12 +32,14 @@ class Checkpoint:
     @classmethod
     def of(cls, model: str, layers: Sequence[int] | None = None) -> Self:
         """By default the layer two thirds of the way up, where syntax is strongest."""
+        if (folder := user_path(model)).is_dir():
+            model = str(folder.resolve())
         config = _config(model)
         depth = config.num_hidden_layers
         layers = tuple(layers or [math.ceil(2 * depth / 3)])
         if max(layers) > depth:
             raise InputError(f"{model} has {depth} layers, so layer {max(layers)} cannot be read")
-        return cls(str(Path(model).resolve()) if Path(model).is_dir() else model, layers, config.hidden_size)
+        return cls(model, layers, config.hidden_size)
 
 
 class _Window(NamedTuple):
@@ -50,10 +53,11 @@ class WordEncoder(nn.Module):
 
         super().__init__()
         self.checkpoint = checkpoint
-        with _loading(checkpoint.model):
-            self.tokenizer = AutoTokenizer.from_pretrained(checkpoint.model, trust_remote_code=False)
+        with _loading(checkpoint.model) as place:
+            self.tokenizer = AutoTokenizer.from_pretrained(place, trust_remote_code=False)
+            _check(self.tokenizer)
             self.model = AutoModel.from_pretrained(
-                checkpoint.model,
+                place,
                 num_hidden_layers=max(checkpoint.layers),  # the later layers are never run
                 dtype=dtype,
                 use_safetensors=True,
@@ -129,21 +133,37 @@ class WordEncoder(nn.Module):
         }
 
 
+def _check(tokenizer: Any) -> None:
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # the library makes an empty one where it finds no files
+        raise ValueError("its tokenizer has no vocabulary. Save the tokenizer beside the weights")
+    if None in (tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.pad_token_id, tokenizer.unk_token_id):
+        raise ValueError("it must be of BERT's kind, with tokens for CLS, SEP, padding and unknown pieces")
+
+
+def _downloaded(name: str) -> str | None:
+    """The model's folder in the hub's cache, if it is all there. Even `local_files_only` would send a request."""
+    from huggingface_hub import try_to_load_from_cache
+
+    files = [try_to_load_from_cache(name, file) for file in ("config.json", "tokenizer.json", "model.safetensors")]
+    return str(Path(str(files[0])).parent) if all(isinstance(file, str) for file in files) else None
+
+
 @functools.cache
 def _config(model: str) -> Any:
     from transformers import AutoConfig
 
-    with _loading(model):
-        return AutoConfig.from_pretrained(model, trust_remote_code=False)
+    with _loading(model) as place:
+        return AutoConfig.from_pretrained(place, trust_remote_code=False)
 
 
 @contextmanager
-def _loading(model: str) -> Iterator[None]:
+def _loading(model: str) -> Iterator[str]:
+    """Gives what to pass to `from_pretrained`, and puts its errors in one line."""
     from transformers.utils import logging
 
     logging.set_verbosity_error()  # it would list every weight of the layers that are left out
     logging.disable_progress_bar()
     try:
-        yield
+        yield model if Path(model).is_dir() else _downloaded(model) or model
     except (OSError, ValueError) as error:
         raise InputError(f"cannot load the encoder '{model}': {str(error).splitlines()[0]}") from error

@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from treeshift.errors import InputError
+from treeshift.tensors import save_tensors
 from treeshift.treebank.forest import Floats, Ints
 from treeshift.treebank.reading import numbered_lines
 from treeshift.treebank.sentence import error_at
@@ -74,7 +75,7 @@ def convert(text: Path, rotation: Path | None, file: Path) -> None:
     # Of words that share a key, the first is found, which is the most frequent.
     keys, order = torch.from_numpy(np.concatenate(chunks)).sort(stable=True)
     table = torch.from_file(str(raw), shared=True, size=words * size, dtype=torch.float16).view(words, size)
-    save_file({"keys": keys, "rows": order, "vectors": table}, file)
+    save_tensors({"keys": keys, "rows": order, "vectors": table}, file)
     del table
     raw.unlink()
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from treeshift.errors import InputError
+from treeshift.files import is_pipe, refuse_to_share_a_pipe
 from treeshift.projection.aligners import Aligner, Eflomal, Given
 from treeshift.projection.packs import bundled, pack_path
 from treeshift.projection.pairs import Pair, pair_up
@@ -29,6 +30,9 @@ class Inputs:
     links_count_pseudo: bool = False
     device: str = "auto"
 
+    def __post_init__(self) -> None:
+        refuse_to_share_a_pipe(self.files)
+
     @property
     def files(self) -> list[Path]:
         model = sorted(self.english_model.glob("*")) if self.english_model else []
@@ -36,8 +40,8 @@ class Inputs:
 
     def check(self) -> None:
         """Read all sides once, so that a mistake in the last line does not wait for an hour of aligning."""
-        if any(path == Path("-") or path.is_fifo() or path.is_char_device() for path in self.files):
-            return  # a pipe can be read only once
+        if any(map(is_pipe, self.files)):
+            return
         english = stream(self.english, keep_empty=True)
         count = 0
         for pair in self._pairs(english if self.english_model else map(_checked, english)):

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from treeshift.errors import InputError
+from treeshift.files import user_path
 from treeshift.reporting.record import DETAILS, METRICS, Record, load
 from treeshift.reporting.systems import spelled
 
@@ -19,7 +20,7 @@ logger = logging.getLogger(__name__)
 def find(*roots: str | Path) -> list[Record]:
     """The finished runs at any depth under these folders, each once. An unfinished one is skipped with a warning."""
     records, seen = [], set()
-    for root in map(Path, roots):
+    for root in map(user_path, roots):
         if not root.is_dir():
             raise InputError(f"{root}: no such folder")
         for name, folders, files in os.walk(root, followlinks=True):

@@ -1,5 +1,6 @@
 """Set up Lightning's Trainer and run it, going on from where a killed run stopped."""
 
+import errno
 import json
 import logging
 import pickle
@@ -41,7 +42,10 @@ _CHECKPOINT = "last.ckpt"
 class _AtomicCheckpoints(TorchCheckpointIO):
     def save_checkpoint(self, checkpoint: dict[str, Any], path: str | Path, storage_options: Any = None) -> None:
         with atomic(Path(path)) as draft:
-            torch.save(checkpoint, draft)
+            try:
+                torch.save(checkpoint, draft)
+            except RuntimeError as error:  # which is all that torch says of a failed write
+                raise OSError(errno.EIO, "the checkpoint could not be written. Is the disk full?") from error
 
 
 class _DDP(DDPStrategy):

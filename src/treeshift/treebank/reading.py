@@ -10,6 +10,7 @@ from pathlib import Path
 from xopen import xopen
 
 from treeshift.errors import InputError
+from treeshift.files import user_path
 from treeshift.treebank.rows import MAX_LINES, NOT_TABS, TOO_LONG, is_comment, sentence_of
 from treeshift.treebank.sentence import MAX_WORDS, UPOS, Sentence, error_at
 from treeshift.treebank.spreadsheets import tidied
@@ -59,7 +60,7 @@ def stream(path: str | Path, *, keep_empty: bool = False) -> Iterator[Sentence]:
 
 def numbered_lines(path: str | Path) -> Iterator[tuple[int, str]]:
     """The lines of a UTF-8 file, less their ends and the byte-order marks that joined files have anywhere."""
-    source = sys.stdin.buffer if path == STANDARD_INPUT else path
+    source = sys.stdin.buffer if str(path) == STANDARD_INPUT else user_path(path)
     try:
         with xopen(source, "rt", encoding="utf-8", errors="surrogateescape", threads=0) as file:
             for number, line in enumerate(file, 1):
@@ -77,7 +78,7 @@ def numbered_lines(path: str | Path) -> Iterator[tuple[int, str]]:
 
 
 def _name(path: str | Path) -> str:
-    return "<stdin>" if path == STANDARD_INPUT else str(path)
+    return "<stdin>" if str(path) == STANDARD_INPUT else str(path)
 
 
 def _first_rows(lines: Lines) -> tuple[list[tuple[int, str]], Lines]:

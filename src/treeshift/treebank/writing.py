@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from treeshift.files import write_parts
+from treeshift.files import user_path, write_parts
 from treeshift.treebank.sentence import BLANK, NO_HEAD, Sentence
 
 
 def write(sentences: Iterable[Sentence], path: str | Path) -> None:
     """The file appears whole or not at all, and is compressed if its name ends in `.gz`."""
-    write_parts(Path(path), map(serialize, sentences))
+    write_parts(user_path(path), map(serialize, sentences))
 
 
 def serialize(sentence: Sentence) -> str:

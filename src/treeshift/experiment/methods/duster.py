@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Literal
 
 from treeshift.errors import InputError
-from treeshift.experiment.config import Config, UserPath
+from treeshift.experiment.config import Config
 from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
-from treeshift.files import atomic, refuse_to_overwrite, write_json
+from treeshift.files import atomic, refuse_to_overwrite, user_path, write_json
 from treeshift.parsing.curricula import Fixed
 from treeshift.parsing.parser import Member, Parser
 from treeshift.projection.inputs import Inputs, choose_pack
@@ -38,12 +38,12 @@ _TREES, _SUMMARY = "projected.conllu", "summary.json"
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Method):
-    english: UserPath | None
-    english_model: UserPath | None
-    pack: UserPath | None
+    english: Path | None
+    english_model: Path | None
+    pack: Path | None
     aligner: Literal["encoder", "eflomal"]
     encoder: str
-    links: UserPath | None
+    links: Path | None
     min_coverage: Chance
     training_words: Count
     min_epochs: Count
@@ -98,7 +98,7 @@ class Settings(Method):
             write((one.tree for one in projections if summary.add(one, self.min_coverage)), folder / _TREES)
             write_json(folder / _SUMMARY, summary.content())
 
-        encoder_files = sorted(Path(self.encoder).glob("*.*"))
+        encoder_files = sorted(user_path(self.encoder).glob("*.*"))
         key = (inputs, inputs.files, encoder_files, pack, limit, self.min_coverage)
         folder = run.cache.stage("projection", key, build, _CODE)
         section = run.sections["duster"] = json.loads((folder / _SUMMARY).read_bytes())

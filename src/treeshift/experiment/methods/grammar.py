@@ -152,7 +152,7 @@ class Settings(Method):
         return Grammar(chances, rates)
 
     def _stated(self, vocabulary: Vocabulary) -> Floats:
-        stated = file.read(self.grammar.expanduser(), vocabulary) if self.grammar else {}
+        stated = file.read(self.grammar, vocabulary) if self.grammar else {}
         stated |= {name: file.chance_of(name, side, vocabulary, "method.known") for name, side in self.known.items()}
         return by_name(vocabulary, stated)
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
 from treeshift.reordering import minidiver
 from treeshift.reordering.permutations import OrderModel
+from treeshift.tensors import save_tensors
 from treeshift.treebank.forest import Forest
 
 _CODE = ("reordering/minidiver.py", "reordering/permutations.py", "treebank/forest.py")
@@ -28,7 +29,7 @@ class Settings(Method, minidiver.Training):
 
         def build(folder: Path) -> None:
             model = minidiver.fit(source, run.text, self, np.random.default_rng(seed))
-            save_file(model.state_dict(), folder / _WEIGHTS)
+            save_tensors(model.state_dict(), folder / _WEIGHTS)
 
         folder = run.cache.stage("minidiver", (self, source, run.text, seed), build, _CODE)
         model = OrderModel(source)

@@ -48,8 +48,10 @@ def to_text(rows: Sequence[Row]) -> str:
 
 def read(path: Path, vocabulary: Vocabulary) -> dict[str, float]:
     stated: dict[str, float] = {}
+    spellings = {name.lower(): name for name in class_names(vocabulary)}
     for number, line in numbered_lines(path):
         name, _, side = (part.strip() for part in line.partition("#")[0].lower().partition(":"))
+        name = spellings.get(name, name)
         if name in stated:
             raise InputError(f"{path}, line {number}: '{name}' was already given")
         if name or side:
