@@ -24,7 +24,20 @@ case $group in
   # Its 11,000 words would give only eight steps an epoch at the default batch size.
   hebrew) sweep source=he method=cursor,baseline target=$five batch_words=300 trainer.max_epochs=20 ;;
   sweep) sweep target=ja tuning=true ga.population=5,10,20 ga.generations=5,10,20 ga.mutation_rate=0.5,0.8,1.0 ;;
-  grammar) sweep method=grammar target=$tuning,$held_out ;;
-  best) sweep experiment=best label=best target=$held_out,$tuning ;;
+  grammar) sweep method=grammar,baseline target=$tuning,$held_out ;;
+  best)
+    sweep experiment=best label=best target=$held_out,$tuning
+    sweep experiment=best method=baseline target=$held_out,$tuning
+    ;;
+  seeds) sweep experiment=best label=best seed=2,3 target=$five ;;
+  text) sweep experiment=best label=best target=cs,ko data.text_sentences=50,200,1000 ;;
+  unseen)
+    for pair in sl:Slovenian ro:Romanian ja:Japanese; do
+      code=${pair%:*} folder=$TREESHIFT_DATA/UD_${pair#*:} swapped=$runs/swapped
+      python "$(dirname "$0")/swap_letters.py" "$swapped" "$folder"-*/*-ud-{dev,test}.conllu*
+      python train.py experiment=best label=swapped target="$code" output_dir="$runs/unseen/$code" \
+        target.text="$swapped/$code-dev.conllu" target.test="$swapped/$code-test.conllu" "${overrides[@]}"
+    done
+    ;;
   *) echo "unknown group: $group" >&2 && exit 2 ;;
 esac

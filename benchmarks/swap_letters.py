@@ -1,13 +1,15 @@
 """Make a language that no encoder has seen: swap a treebank's letters, vowels for vowels and others for others.
 
-Usage: python benchmarks/swap_letters.py OUT.conllu IN.conllu...
+Usage: python benchmarks/swap_letters.py FOLDER xx_a-ud-dev.conllu xx_a-ud-test.conllu ...     Writes FOLDER/xx-dev.conllu and so on.
 """
 
 import random
+import re
 import sys
 import unicodedata
 from collections import defaultdict
 from dataclasses import replace
+from pathlib import Path
 
 import treeshift
 
@@ -27,4 +29,9 @@ def swapped(sentences: list[treeshift.Sentence]) -> list[treeshift.Sentence]:
 
 
 if __name__ == "__main__":
-    treeshift.write(swapped([sentence for path in sys.argv[2:] for sentence in treeshift.read(path)]), sys.argv[1])
+    by_name = defaultdict(list)
+    # All files at once, so that they get the same swaps.
+    for sentence in swapped([sentence for path in sys.argv[2:] for sentence in treeshift.read(path)]):
+        by_name[re.sub(r"_.*-ud(-\w+).*", r"\1.conllu", Path(sentence.file).name)].append(sentence)
+    for name, sentences in by_name.items():
+        treeshift.write(sentences, Path(sys.argv[1], name))

@@ -14,6 +14,7 @@ from treeshift.settings import Chance, Count, Natural, Positive
 from treeshift.treebank.forest import Forest, Ints
 
 _MAX_TRAINING_ITEMS = 5
+_MAX_TRAINING_WORDS = 200  # the gradient's memory grows with the deepest tree of a batch
 _SMOOTHING = 0.1
 _OWN_SHARE = 0.2  # of the mixture that the target is compared with, which keeps rare bigrams from ruling the loss
 
@@ -36,7 +37,7 @@ class Training:
 def fit(source: Forest, target: Forest, settings: Training, rng: np.random.Generator) -> OrderModel:
     """Of `target`, only the tags are read."""
     items = np.maximum.reduceat(item_counts(source) * (kinds_of(source) >= 0), source.offsets[:-1])
-    pool = np.flatnonzero(items <= _MAX_TRAINING_ITEMS)
+    pool = np.flatnonzero((items <= _MAX_TRAINING_ITEMS) & (source.lengths <= _MAX_TRAINING_WORDS))
     if not (items[pool] > 1).any():
         raise InputError(
             "MiniDiver has no tree to learn from. It needs some in which a VERB, NOUN, PROPN or PRON has a dependent, "
