@@ -1,6 +1,7 @@
 """Make a language that no encoder has seen: swap a treebank's letters, vowels for vowels and others for others.
 
-Usage: python benchmarks/swap_letters.py FOLDER xx_a-ud-dev.conllu xx_a-ud-test.conllu ...     Writes FOLDER/xx-dev.conllu and so on.
+Usage: python benchmarks/swap_letters.py FOLDER xx_a-ud-dev.conllu xx_a-ud-test.conllu ...
+Writes FOLDER/xx-dev.conllu and so on.
 """
 
 import random
