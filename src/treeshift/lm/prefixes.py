@@ -36,6 +36,9 @@ class PrefixScorer:
             log_probabilities, state = self.model(torch.tensor([[model.boundary]], device=self.device))
         self.states[:, :, :1] = torch.stack(state)
         self.next_tag[0] = log_probabilities.flatten().cpu().numpy()
+        self.forget()
+
+    def forget(self) -> None:
         self.nodes[0] = 0
         self.size = 1
 

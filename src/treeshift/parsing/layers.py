@@ -35,7 +35,7 @@ class Labeler(nn.Module):
 
     def forward(self, encoded: Tensor, heads: Tensor) -> Tensor:
         """`[batch, 1 + word, size]` and `[batch, word]` give `[batch, word, relation]`."""
-        dependent = self.as_dependent(encoded)[:, 1:]
+        dependent = self.as_dependent(encoded)[:, 1:].contiguous()  # else the weights are copied for each sentence
         head = self.as_head(encoded).gather(1, heads[..., None].expand_as(dependent))
         pairs = self.bilinear(dependent).unflatten(-1, (-1, head.size(-1))) * head[..., None, :]
         scores: Tensor = pairs.sum(-1).float() + self.linear(dependent)

@@ -1,7 +1,9 @@
 """CURSOR's Algorithm 1, run on many sentences at a time."""
 
+import threading
 import zlib
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -62,10 +64,14 @@ def search(
     found = np.empty((len(forest), top_k), np.bool_)
     fitness = np.empty((settings.generations + 1, len(forest), 2))
 
+    @cache
+    def scorer_of(thread: int) -> PrefixScorer:
+        """Kept from batch to batch, since fresh memory is slow to touch."""
+        return PrefixScorer(model, individuals * max(forest.lengths[batch].sum() for batch in batches), dtype)
+
     def search_batch(batch: Ints) -> None:
         trees = forest.select(batch)
-        scorer = PrefixScorer(model, individuals * len(trees.tags), dtype)
-        orders, scores, fitness[:, batch] = _evolve(trees, scorer, settings, seed)
+        orders, scores, fitness[:, batch] = _evolve(trees, scorer_of(threading.get_ident()), settings, seed)
         best[:, forest.words_of(batch)], found[batch] = _best_distinct(orders, scores, trees.offsets, top_k)
 
     with one_task_a_core(device) as pool:
@@ -85,6 +91,7 @@ def _evolve(forest: Forest, scorer: PrefixScorer, settings: Settings, seed: int)
     alive = np.empty((len(forest), 0), np.int64)
     alive_scores = np.empty((len(forest), 0))
     curve = []
+    scorer.forget()
     for born in np.arange(len(orders)).reshape(-1, size):
         children = orders[born[0] : born[-1] + 1]
         if alive.size:
