@@ -14,6 +14,7 @@ five=ja,hi,de,ar,sv
 sweep() { python train.py -m output_dir="$runs/$group" "$@" "${overrides[@]}"; }
 
 case $group in
+  paper) sweep target=ja method=cursor ;;
   languages) sweep target=$tuning,$held_out method=cursor,baseline ;;
   parsers)
     sweep target=$five encoder=rnn,selfatt decoder=stack method=cursor,baseline

@@ -1,4 +1,4 @@
-"""What treeshift is timed against. Run as a script, it times SuPar, which must then be on the path."""
+"""What treeshift is timed against. Each runs in a process of its own, which treeshift's tuning does not reach."""
 
 import json
 import sys
@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
+from torch import nn
 
 # SuPar's names for the paper's RNN-Graph parser, with its own defaults for the optimiser.
 SUPAR = {
@@ -27,17 +28,20 @@ def seconds(work) -> float:
 
 
 @torch.inference_mode()
-def printed_algorithm(model, lengths, population=10, generations=10, every=5) -> float:
+def printed_algorithm(lengths_file: str, population=10, generations=10, every=5) -> float:
     """Seconds for the LM calls of Algorithm 1 as printed, one a sentence and generation. All else is free.
 
     Every fifth sentence is timed, and the time scaled up.
     """
+    lengths = json.loads(Path(lengths_file).read_bytes())
+    embedding, lstm, output = nn.Embedding(18, 50), nn.LSTM(50, 100, 2, batch_first=True), nn.Linear(100, 18)
 
     def score(lengths):
         for length in lengths:
-            tags = torch.randint(model.boundary, (length + 2, population))
+            tags = torch.randint(18, (population, length + 2))
             for _ in range(generations + 1):
-                model(tags[:-1])[0].gather(2, tags[1:, :, None]).sum(0)
+                states, _ = lstm(embedding(tags[:, :-1]))
+                output(states).log_softmax(-1).gather(2, tags[:, 1:, None]).sum(1)
 
     score(lengths[:50])
     return seconds(partial(score, lengths[::every])) * len(lengths) / len(lengths[::every])
@@ -60,4 +64,4 @@ def supar(train: str, dev: str) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(supar(*sys.argv[1:])))
+    print(json.dumps({"algorithm": printed_algorithm, "supar": supar}[sys.argv[1]](*sys.argv[2:])))

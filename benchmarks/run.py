@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from peers import printed_algorithm, seconds
+from peers import seconds
 
 import treeshift
 from treeshift.experiment.config import Config, validate
@@ -27,6 +27,7 @@ from treeshift.reporting.tracking import Tracker
 from treeshift.treebank.reading import stream
 
 ROOT = Path(__file__).parents[1]
+PEERS = ROOT / "benchmarks/peers.py"
 TREESHIFT = Path(sys.executable).with_name("treeshift")
 FORMATS = {"fp32": torch.float32}
 if fastest_dtype(torch.device("cpu")) == torch.bfloat16:
@@ -46,7 +47,8 @@ def row(work: str, peer: float, ours: float, note: str = "") -> None:
 
 def reordering(run, folder: Path) -> None:
     trees, model, settings = run.source.forests.train, run.lm, run.config.ga
-    peer = printed_algorithm(model, trees.lengths.tolist())
+    (folder / "lengths.json").write_text(json.dumps(trees.lengths.tolist()))
+    peer = json.loads(command(sys.executable, PEERS, "algorithm", folder / "lengths.json"))
     for name, dtype in FORMATS.items():
         genetic.search(trees.select(np.arange(100)), model, settings, 1, dtype)  # compiles
         results = []
@@ -67,7 +69,7 @@ def parsing(run, folder: Path, supar: Path) -> None:
     treeshift.write(trees, train)
     treeshift.write(trees[:64], dev)
     write_vectors({form.lower() for tree in trees for form in tree.forms}, vectors)
-    peer = json.loads(command(sys.executable, ROOT / "benchmarks/peers.py", train, dev, PYTHONPATH=str(supar)))
+    peer = json.loads(command(sys.executable, PEERS, "supar", train, dev, PYTHONPATH=str(supar)))
     words = sum(map(len, trees))
 
     overrides = [
