@@ -14,7 +14,8 @@ def words(tiny_encoder):
 
 def states_of(words, text):
     """`[piece, size]`, straight from the model."""
-    layers = words.model(**words.tokenizer(text, return_tensors="pt"), output_hidden_states=True).hidden_states
+    pieces = words.tokenizer(text, return_tensors="pt", split_special_tokens=False)
+    layers = words.model(**pieces, output_hidden_states=True).hidden_states
     return (layers[1] + layers[2])[0, 1:-1] / 2
 
 

@@ -92,7 +92,8 @@ def relax(parser: Parser, text: Corpus, constraints: Sequence[Constraint], setti
     """The bias under which the parses of `text` meet the constraints, or the last one tried."""
     parser = replace(parser, arc_bias=None)
     # Scored once. Trees are decoded on the CPU in any case, so the scores wait there.
-    scored = [(parser.arc_scores(batch).cpu(), batch.tags.cpu(), batch.mask.cpu()) for _, batch in parser.batches(text)]
+    batches = map(text.batch, parser.batches(text))
+    scored = [(parser.arc_scores(batch.to(parser.device)).cpu(), batch.tags, batch.mask) for batch in batches]
     targets, margins = np.array([(constraint.target, constraint.margin) for constraint in constraints]).T
     biases = np.stack([constraint.bias for constraint in constraints], -1)
     multipliers = np.zeros(len(constraints))

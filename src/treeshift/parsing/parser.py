@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treeshift.hardware import fastest_dtype, tune_process
+from treeshift.hardware import fastest_dtype, one_task_a_core, tune_process
 from treeshift.parsing.corpus import Batch, Corpus, forms_of
 from treeshift.parsing.features import Lexicon
 from treeshift.parsing.network import Network
@@ -79,19 +79,23 @@ class Parser:
         tags = np.array(self.vocabulary.tags, object)[forest.tags]
         return [replace(sentence, upos=tuple(tags[span])) for sentence, span in zip(parsed, spans, strict=True)]
 
-    @torch.inference_mode()
     def predict(self, corpus: Corpus) -> Corpus:
         """The corpus under this parser's trees."""
         columns = np.empty((3, len(corpus.forest.tags)), np.int64)
-        for sentences, batch in self.batches(corpus):
+        members = self._ready
+
+        def predict_batch(sentences: Ints) -> None:
             words, mask = padded_words(corpus.forest, sentences)
-            columns[:, words[mask]] = torch.stack(self._predict(batch)).cpu().numpy()[:, mask]
+            predicted = self._predict(members, corpus.batch(sentences).to(self.device))
+            columns[:, words[mask]] = predicted.cpu().numpy()[:, mask]
+
+        with one_task_a_core(self.device) as pool:
+            list(pool.map(predict_batch, self.batches(corpus)))
         tags, heads, relations = columns
         return replace(corpus, forest=replace(corpus.forest, tags=tags, heads=heads, relations=relations))
 
-    def batches(self, corpus: Corpus) -> Iterator[tuple[Ints, Batch]]:
-        for sentences in length_batches(corpus.forest.lengths, _BATCH_WORDS.get(self.device.type, 1500)):
-            yield sentences, corpus.batch(sentences).to(self.device)
+    def batches(self, corpus: Corpus) -> list[Ints]:
+        return length_batches(corpus.forest.lengths, _BATCH_WORDS.get(self.device.type, _BATCH_WORDS["cpu"]))
 
     @torch.inference_mode()
     def arc_scores(self, batch: Batch, encodings: Sequence[Tensor] | None = None) -> Tensor:
@@ -105,20 +109,22 @@ class Parser:
         scores = sum(weighted[1:], weighted[0])
         return scores if self.arc_bias is None else scores + arc_biases(self.arc_bias, batch.tags)
 
-    def _predict(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        first = self._ready[0].network
-        encodings = [member.network.encode(batch) for member in self._ready]
+    @torch.inference_mode()
+    def _predict(self, members: Sequence[Member], batch: Batch) -> Tensor:
+        """Tags, heads and relations: `[3, batch, word]`."""
+        first = members[0].network
+        encodings = [member.network.encode(batch) for member in members]
         if len(encodings) == 1 and self.arc_bias is None:
             heads = first.decoder.heads(encodings[0], batch.mask)
         else:
             heads = best_trees(self.arc_scores(batch, encodings), batch.mask)
         labels = [
             member.label_weight * member.network.labeler(encoded, heads)
-            for member, encoded in zip(self._ready, encodings, strict=True)
+            for member, encoded in zip(members, encodings, strict=True)
             if member.label_weight
         ]
         tags = first.tagger(encodings[0][:, 1:]).argmax(-1) if first.tagger else batch.tags
-        return tags, heads, best_relations(sum(labels[1:], labels[0]), heads)
+        return torch.stack([tags, heads, best_relations(sum(labels[1:], labels[0]), heads)])
 
     @cached_property
     def _ready(self) -> list[Member]:

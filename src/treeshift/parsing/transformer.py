@@ -54,7 +54,7 @@ class WordEncoder(nn.Module):
         super().__init__()
         self.checkpoint = checkpoint
         with _loading(checkpoint.model) as place:
-            self.tokenizer = AutoTokenizer.from_pretrained(place, trust_remote_code=False)
+            self.tokenizer = AutoTokenizer.from_pretrained(place, trust_remote_code=False, split_special_tokens=True)
             _check(self.tokenizer)
             self.model = AutoModel.from_pretrained(
                 place,
@@ -126,7 +126,7 @@ class WordEncoder(nn.Module):
                 done = until
 
     def _pieces(self, forms: set[str]) -> dict[str, list[int]]:
-        split = self.tokenizer(list(forms), add_special_tokens=False, split_special_tokens=True) if forms else {}
+        split = self.tokenizer(list(forms), add_special_tokens=False) if forms else {}
         unknown = [self.tokenizer.unk_token_id]
         return {
             f: ids[:_MAX_PIECES_A_WORD] or unknown for f, ids in zip(forms, split.get("input_ids", ()), strict=True)
