@@ -21,7 +21,7 @@ import treeshift
 from treeshift.experiment.config import Config, validate
 from treeshift.experiment.entry import compose
 from treeshift.experiment.train import plan
-from treeshift.hardware import fastest_dtype, tune_process
+from treeshift.hardware import fastest_dtype, has_int8, tune_process
 from treeshift.reordering import genetic
 from treeshift.reporting.tracking import Tracker
 from treeshift.treebank.reading import stream
@@ -29,9 +29,9 @@ from treeshift.treebank.reading import stream
 ROOT = Path(__file__).parents[1]
 PEERS = ROOT / "benchmarks/peers.py"
 TREESHIFT = Path(sys.executable).with_name("treeshift")
-FORMATS = {"fp32": torch.float32}
-if fastest_dtype(torch.device("cpu")) == torch.bfloat16:
-    FORMATS = {"bf16": torch.bfloat16} | FORMATS
+CPU = torch.device("cpu")
+FORMATS = ["bf16", "fp32"] if fastest_dtype(CPU) == torch.bfloat16 else ["fp32"]
+SEARCH_FORMATS = ["int8", "fp32"] if has_int8(CPU) else ["fp32"]
 
 
 def command(*arguments, **environment) -> str:
@@ -49,10 +49,11 @@ def reordering(run, folder: Path) -> None:
     trees, model, settings = run.source.forests.train, run.lm, run.config.ga
     (folder / "lengths.json").write_text(json.dumps(trees.lengths.tolist()))
     peer = json.loads(command(sys.executable, PEERS, "algorithm", folder / "lengths.json"))
-    for name, dtype in FORMATS.items():
-        genetic.search(trees.select(np.arange(100)), model, settings, 1, dtype)  # compiles
+    for name in SEARCH_FORMATS:
+        search = partial(genetic.search, model=model, settings=settings, seed=1, quantised=name == "int8")
+        search(trees.select(np.arange(100)))  # compiles
         results = []
-        ours = seconds(lambda: results.append(genetic.search(trees, model, settings, 1, dtype)))  # noqa: B023
+        ours = seconds(lambda: results.append(search(trees)))  # noqa: B023
         row(f"GA search, {name}", peer, ours, f"mean fitness {model.score(results[0].forest).mean():.2f}")
     overrides = ("target=ja", "trainer=cpu", f"cache_dir={folder / 'cold'}", f"output_dir={folder / 'reorder'}")
     row(

@@ -64,14 +64,15 @@ def all_orders(heads):
     return [order for order in itertools.permutations(range(len(heads))) if keeps_subtrees_contiguous(heads, order)]
 
 
-def tag_model():
+def tag_model(layers=2):
     """Untrained, with weights large enough to tell orders apart."""
     import torch
 
     from treeshift.lm.model import Settings, TagModel
 
     torch.manual_seed(0)
-    settings = Settings(tag_size=8, hidden=16, layers=2, dropout=0.0, rate=0.1, batch_words=1, max_epochs=1, patience=1)
+    sizes = {"tag_size": 8, "hidden": 16, "layers": layers, "batch_words": 1, "max_epochs": 1, "patience": 1}
+    settings = Settings(dropout=0.0, rate=0.1, **sizes)
     model = TagModel(len(UPOS), settings).eval()
     for weight in model.parameters():
         torch.nn.init.normal_(weight, std=0.6)

@@ -25,10 +25,11 @@ def test_a_score_is_the_sum_of_the_steps_and_the_end():
         assert score == pytest.approx(total, abs=1e-4)
 
 
-@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 2e-2)])
-def test_shared_prefixes_score_as_the_plain_model_does(dtype, tolerance):
-    model, forest, rng = tag_model(), forest_of(random_trees(1, 30)), np.random.default_rng(0)
-    scorer = PrefixScorer(model, 12 * len(forest.tags), dtype)
+@pytest.mark.parametrize(("quantised", "tolerance"), [(False, 1e-5), (True, 1e-2)])
+@pytest.mark.parametrize("layers", [1, 2, 3])
+def test_shared_prefixes_score_as_the_plain_model_does(layers, quantised, tolerance):
+    model, forest, rng = tag_model(layers), forest_of(random_trees(1, 30)), np.random.default_rng(0)
+    scorer = PrefixScorer(model, 12 * len(forest.tags), quantised)
     for _ in range(3):
         changed = np.where(rng.random((4, len(forest.tags))) < 0.1, 0, forest.tags)
         expected = [model.score(replace(forest, tags=row)) for row in changed]

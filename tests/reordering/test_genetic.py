@@ -9,9 +9,9 @@ from treeshift.reordering.operators import cross, mutate
 from treeshift.reordering.trees import lay_out, projective_order
 
 
-def search(trees, seed=0, **changes):
+def search(trees, seed=0, quantised=False, **changes):
     settings = {"population": 10, "generations": 10, "mutation_rate": 0.5, "top_k": 1} | changes
-    return genetic.search(forest_of(trees), tag_model(), genetic.Settings(**settings), seed)
+    return genetic.search(forest_of(trees), tag_model(), genetic.Settings(**settings), seed, quantised)
 
 
 def orders_of(forest):
@@ -82,13 +82,20 @@ def test_small_trees_reach_the_enumerated_optimum():
         assert found == pytest.approx(best, abs=1e-4)
 
 
-def test_a_result_depends_on_the_seed_and_not_on_the_other_sentences(monkeypatch):
+@pytest.mark.parametrize("quantised", [False, True])
+def test_a_result_depends_on_the_seed_and_not_on_the_other_sentences(monkeypatch, quantised):
     trees = random_trees(4, 30)
-    together = orders_of(search(trees).forest)
-    assert together != orders_of(search(trees, seed=1).forest)
-    assert together[7:8] == orders_of(search(trees[7:8]).forest)
+    together = orders_of(search(trees, 0, quantised).forest)
+    assert together != orders_of(search(trees, 1, quantised).forest)
+    assert together[7:8] == orders_of(search(trees[7:8], 0, quantised).forest)
     monkeypatch.setitem(genetic._BATCH_STEPS, "cpu", 3000)
-    assert together == orders_of(search(trees[::-1]).forest)[::-1]
+    assert together == orders_of(search(trees[::-1], 0, quantised).forest)[::-1]
+
+
+def test_the_quantised_search_finds_orders_as_fit_as_the_exact_one():
+    trees = random_trees(5, 200)
+    exact, quantised = (tag_model().score(search(trees, 0, quantised).forest).mean() for quantised in (False, True))
+    assert quantised == pytest.approx(exact, rel=2e-3)
 
 
 def test_top_k_gives_distinct_orders_from_best_to_worst():

@@ -60,11 +60,10 @@ class Run:
     def text(self) -> Forest:
         return Forest.of_text(self.target.text, self.source.vocabulary)
 
-    @cached_property
-    def dtype(self) -> torch.dtype:
-        """For scoring. A GPU rounds bf16 differently in different batches, and is fast enough without it."""
-        mixed = self.device.type == "cpu" and self._trainer["precision"] == "bf16-mixed"
-        return torch.bfloat16 if mixed else torch.float32
+    @property
+    def exact(self) -> bool:
+        """Whether the user asked for fp32, which then holds for searching and parsing too."""
+        return str(self.config.trainer.precision).startswith("32")
 
     @cached_property
     def lm(self) -> TagModel:
@@ -108,8 +107,8 @@ class Run:
         """These networks as a parser of the target."""
         lexical = any(member.network.architecture.inputs.vector_size for member in members)
         lexicon, mean = (self.corpora.lexicons["target"], self.corpora.target_mean) if lexical else (None, None)
-        exact = self.dtype == torch.float32
-        return Parser(vocabulary or self.source.vocabulary, members, lexicon, mean, device=self.device, exact=exact)
+        vocabulary = vocabulary or self.source.vocabulary
+        return Parser(vocabulary, members, lexicon, mean, device=self.device, exact=self.exact)
 
     def parse(self, parser: Parser, sentences: Sequence[Sentence]) -> list[Sentence]:
         """What `parser.parse` gives, but with the features cached."""

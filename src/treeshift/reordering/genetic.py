@@ -8,7 +8,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from tqdm import tqdm
 
 from treeshift.compiling import compiled
@@ -22,7 +21,7 @@ from treeshift.treebank.batching import length_batches
 from treeshift.treebank.forest import Bools, Floats, Forest, Ints
 
 # How many LM steps a batch of sentences may ask for. The scorer keeps a state for each.
-_BATCH_STEPS = {"cpu": 1_000_000, "cuda": 3_000_000}
+_BATCH_STEPS = {"cpu": 500_000, "cuda": 3_000_000}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,10 +49,11 @@ class _Trees(NamedTuple):
     streams: Stream
 
 
-def search(
-    forest: Forest, model: TagModel, settings: Settings, seed: int, dtype: torch.dtype = torch.float32
-) -> Result:
-    """Reorder each tree to suit `model`. A sentence's result depends on its tags, its tree and the seed alone."""
+def search(forest: Forest, model: TagModel, settings: Settings, seed: int, quantised: bool = False) -> Result:
+    """Reorder each tree to suit `model`. A sentence's result depends on its tags, its tree and the seed alone.
+
+    `quantised` scores with 8-bit products, which is for a CPU that `has_int8`.
+    """
     forest = forest.reordered(projective_order(forest))
     individuals = settings.population * (settings.generations + 1)
     device = model.output.weight.device
@@ -67,7 +67,7 @@ def search(
     @cache
     def scorer_of(thread: int) -> PrefixScorer:
         """Kept from batch to batch, since fresh memory is slow to touch."""
-        return PrefixScorer(model, individuals * max(forest.lengths[batch].sum() for batch in batches), dtype)
+        return PrefixScorer(model, individuals * max(forest.lengths[batch].sum() for batch in batches), quantised)
 
     def search_batch(batch: Ints) -> None:
         trees = forest.select(batch)

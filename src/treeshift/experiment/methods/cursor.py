@@ -8,6 +8,7 @@ import numpy as np
 from treeshift.analysis.similarity import similarity
 from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
+from treeshift.hardware import has_int8
 from treeshift.reordering import genetic
 from treeshift.treebank.forest import Forest
 
@@ -16,15 +17,16 @@ from treeshift.treebank.forest import Forest
 class Settings(Method):
     def reshape(self, run: Run, trees: Forest) -> Forest:
         model, settings = run.lm, run.config.ga
+        quantised = has_int8(run.device) and not run.exact
 
         def search(folder: Path) -> Forest:
-            forest, fitness = genetic.search(trees, model, settings, run.config.seed, run.dtype)
+            forest, fitness = genetic.search(trees, model, settings, run.config.seed, quantised)
             before = similarity(model.score(trees), trees.lengths)
             after = similarity(fitness[-1, :, 0], trees.lengths)
             np.savez(folder / "fitness.npz", curve=fitness.mean(1), similarity=[before, after])
             return forest
 
-        reshaped, folder = run.reordering((model, settings, str(run.dtype)), trees, search)
+        reshaped, folder = run.reordering((model, settings, quantised), trees, search)
         if "fitness" not in run.curves:  # the training trees come first, and are the ones reported on
             with np.load(folder / "fitness.npz") as measured:
                 curve, (before, after) = measured["curve"].tolist(), measured["similarity"].tolist()
