@@ -1,9 +1,11 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from jobs import SAMPLE, weights
 from official import validation_errors
+from safetensors.torch import load_file, save_file
 
 import treeshift
 from treeshift.experiment.methods import grammar
@@ -58,6 +60,17 @@ def test_a_method_never_sees_the_texts_trees_and_its_saved_model_is_whole(train,
     parser = replace(treeshift.load(tmp_path / "trees/model", "cpu"), exact=True)
     assert parser.parse(test) == predicted
     assert parser.parse(test[3:4]) == predicted[3:4]
+
+
+@pytest.mark.parametrize("fine_tune", ["false", "true"])
+def test_an_encoder_changed_in_place_is_trained_on_anew(train, tiny_encoder, tmp_path, fine_tune):
+    encoder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
+    overrides = f"method=baseline PRETRAINED features.model={encoder} features.fine_tune={fine_tune}"
+    train(overrides)
+    before, tensors = weights(tmp_path / "run"), load_file(tiny_encoder / "model.safetensors")
+    save_file({name: tensor.flip(0) for name, tensor in tensors.items()}, encoder / "model.safetensors")
+    train(overrides)
+    assert weights(tmp_path / "run") != before
 
 
 @pytest.mark.parametrize(("lowest", "highest"), [(-9, -8), (-4, -1), (-1, 0)])

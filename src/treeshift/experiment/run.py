@@ -99,7 +99,8 @@ class Run:
         optimizer = replace(config.optimizer, rate=rate or config.optimizer.rate)
         trainer = self._trainer | {"max_epochs": min(epochs or config.trainer.max_epochs, config.trainer.max_epochs)}
         module = ParserModule(network, curriculum, dev, optimizer, config.seed)
-        key = (network.architecture, start, curriculum, dev, optimizer)
+        encoder_files = config.features.files if network.architecture.inputs.tuned else []
+        key = (network.architecture, encoder_files, start, curriculum, dev, optimizer)
         self._fit(name, module, trainer, key, _PARSER_CODE)
         return network
 

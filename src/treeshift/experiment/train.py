@@ -84,7 +84,7 @@ def _job(composed: Mapping[str, Any], config: Config, folder: Path) -> Metrics:
 
 
 def _inputs(run: Run) -> object:
-    return run.source.inputs(), run.target.inputs(), run.config.method, run.config.features
+    return run.source.inputs(), run.target.inputs(), run.config.method, run.config.features, run.config.features.files
 
 
 def _has_finished(folder: Path, turns: list[Turn], fingerprint: str) -> bool:

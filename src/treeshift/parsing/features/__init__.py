@@ -45,6 +45,11 @@ class Features:
     tag_size: Count = 50
     word_dropout: Fraction = 0.0
 
+    @property
+    def files(self) -> list[Path]:
+        """Files that are read, though no setting is their path. Results are made anew when these change."""
+        return []
+
     def lexicon(self, role: Role, store: Store, device: torch.device) -> Lexicon | None:
         return None
 

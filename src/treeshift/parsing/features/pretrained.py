@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from treeshift.files import user_path
 from treeshift.hardware import fastest_dtype
 from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.features import Features, Lexicon, Role, Store, Vectors
@@ -26,6 +27,10 @@ class Settings(Features):
     def checkpoint(self) -> Checkpoint:
         return Checkpoint.of(self.model, self.layers)
 
+    @property
+    def files(self) -> list[Path]:
+        return _files_of(self.model)
+
     def lexicon(self, role: Role, store: Store, device: torch.device) -> Lexicon | None:
         return None if self.fine_tune else FrozenEncoder(self.checkpoint, device)
 
@@ -42,9 +47,7 @@ class FrozenEncoder:
         self.checkpoint = checkpoint
         self.device = device
         self.size = checkpoint.size
-        folder = Path(checkpoint.model)
-        # A folder's files can change under the same name.
-        self.identity: object = (checkpoint, str(fastest_dtype(device)), sorted(folder.glob("*.*")))
+        self.identity: object = (checkpoint, str(fastest_dtype(device)), _files_of(checkpoint.model))
 
     @cached_property
     def encoder(self) -> WordEncoder:
@@ -62,3 +65,8 @@ class FrozenEncoder:
 
 def load(folder: Path, description: dict[str, Any], device: torch.device) -> Lexicon:
     return FrozenEncoder(Checkpoint.of(description["model"], description["layers"]), device)
+
+
+def _files_of(model: str) -> list[Path]:
+    """A folder's files can change under the same name."""
+    return sorted(user_path(model).glob("*.*"))
