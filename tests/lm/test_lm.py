@@ -64,3 +64,12 @@ def test_a_checkpoint_on_a_full_disk_is_named(tmp_path):
     with pytest.raises(SystemExit, match=r"last\.ckpt: .*Is the disk full"), short_errors(), room_for(1000):
         checkpoints.save_checkpoint({"weights": torch.zeros(10_000)}, tmp_path / "last.ckpt")
     assert not list(tmp_path.iterdir())
+
+
+def test_an_epoch_of_a_huge_text_is_a_fresh_draw_of_bounded_size():
+    text = forest_of(random_trees(2, 500)).select(np.arange(30_000) % 500)
+    settings = Settings(tag_size=8, hidden=16, layers=1, dropout=0, rate=0.1, batch_words=100, max_epochs=2, patience=1)
+    module = TagModelModule(tag_model(), text, settings, seed=0)
+    first, second = (module.training_batches(epoch, np.random.default_rng(epoch)) for epoch in range(2))
+    assert (len(first), len(second), len(module.dev_text)) == (200, 200, 2000)
+    assert [make()[0].tolist() for make in first] != [make()[0].tolist() for make in second]

@@ -14,6 +14,8 @@ from treeshift.treebank.forest import Forest
 
 _CLIP = 5.0
 _MIN_BATCHES = 10
+_MAX_BATCHES = 200  # an epoch, so that a huge text is not read many times over before patience can run out
+_MAX_HELD_BACK = 2000
 
 
 class TagModelModule(TrainingModule):
@@ -28,12 +30,12 @@ class TagModelModule(TrainingModule):
         # A short text still needs enough steps an epoch to learn before patience runs out.
         self.batch_words = min(settings.batch_words, len(text.tags) // _MIN_BATCHES)
         shuffled = np.random.default_rng(seed).permutation(len(text))
-        held_back = max(1, len(text) // 10)
+        held_back = np.clip(len(text) // 10, 1, _MAX_HELD_BACK)
         self.dev_text = text.select(shuffled[:held_back])
         self.text = text.select(shuffled[held_back:]) if len(text) > 1 else text
 
     def training_batches(self, epoch: int, rng: np.random.Generator) -> list[Callable[[], object]]:
-        return self._batches(self.text, rng)
+        return self._batches(self.text, rng)[:_MAX_BATCHES]
 
     def dev_batches(self) -> list[Callable[[], object]]:
         return self._batches(self.dev_text, None)
