@@ -65,6 +65,10 @@ def test_a_wrong_setting_is_refused_before_any_work(refusal, override, message):
     assert refusal(override).startswith(message)
 
 
+def test_an_unlisted_language_is_pointed_to_custom(refusal):
+    assert refusal("target=eu").endswith("For any other language, give target=custom target.text=FILE")
+
+
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine with no GPU")
 def test_a_missing_gpu_is_refused(refusal):
     assert "torch finds no GPU" in refusal("trainer=ddp")

@@ -24,6 +24,8 @@ from treeshift.experiment.hydra_setup import register, resolved
 
 log = logging.getLogger(__name__)
 
+_OWN_FILES = {"source": "train", "target": "text"}
+
 
 def main(job: str) -> None:
     """Run a job, or with `-m` a sweep of them, with the overrides in `sys.argv`."""
@@ -82,6 +84,8 @@ def _plain_errors() -> Iterator[None]:
         if group == "hydra/launcher" and option.startswith(("joblib", "submitit")):
             raise missing_extra(f"{group}={option}", "launchers") from error
         choices = f" Choose from: {', '.join(error.options)}" if error.options else ""
+        if own_file := _OWN_FILES.get(group):
+            choices += f". For any other language, give {group}=custom {group}.{own_file}=FILE"
         raise InputError(f"{group}={option}: there is no such option.{choices}") from error
     except OmegaConfBaseException as error:
         raise InputError(f"{error.full_key}: {str(error).splitlines()[0]}") from error
