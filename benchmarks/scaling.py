@@ -1,84 +1,140 @@
 """Time each feature on 10, 12,000 and 120,000 sentences, and print the table of docs/performance.md.
 
-Usage: python benchmarks/scaling.py     Needs `treeshift download en fi sv`, or TREESHIFT_DATA, and an idle machine.
+    python benchmarks/scaling.py PUD_FOLDER [--sizes 10 12000] [--only parse]
 
-Swedish trees are repeated to make the inputs, and Finnish is the target. Copies get a few tags changed, so that the
-search cannot share their work.
+Needs `treeshift download en fi sv`, or TREESHIFT_DATA, an idle machine and an hour. PUD_FOLDER is as for duster.py.
+Swedish trees are repeated to make the inputs, and Finnish is the target. Copies get two tags changed, so that the
+search cannot share their work. Projection repeats PUD's English-Spanish pairs.
 """
 
+import argparse
+import contextlib
+import itertools
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
-from peers import seconds
 
 import treeshift
 from treeshift.treebank.releases import data_root, find_split
 from treeshift.treebank.sentence import UPOS
 
-SIZES = (10, 12_000, 120_000)
-TREESHIFT = Path(sys.executable).with_name("treeshift")
+ROOT = Path(__file__).parents[1]
+JOB = "target=fi logger=none trainer=cpu trainer.max_epochs=1 cache_dir=cache output_dir={output}"
+TRAIN, REORDER = (f"python {shlex.quote(str(ROOT / script))} {JOB}" for script in ("train.py", "reorder.py"))
+PYTHON = "python -c 'import treeshift as t; {}'"
+
+# What other commands need, by the name of its folder.
+MODELS = {
+    "graph": "method=baseline",
+    "stack": "method=baseline decoder=stack",
+    "encoder": "method=baseline features=pretrained source.train=some.conllu target.text=few.conllu",
+}
+FEATURES = {
+    "`read`, then `write`, in Python": PYTHON.format('t.write(t.read("{trees}"), "{output}")'),
+    "`Parser.parse`, in Python": PYTHON.format('t.load("graph/model").parse(t.read("{trees}"))'),
+    "`treeshift evaluate`": "treeshift evaluate {trees} {trees}",
+    "`treeshift parse`": "treeshift parse graph/model {trees}",
+    "`treeshift parse`, stack decoder": "treeshift parse stack/model {trees}",
+    "`treeshift parse`, XLM-R": "treeshift parse encoder/model {trees}",
+    "`reorder.py`, the LM on this much text": f"{REORDER} input=few.conllu target.text={{trees}}",
+    "`reorder.py method=cursor`": f"{REORDER} input={{trees}}",
+    "`reorder.py method=grammar`": f"{REORDER} method=grammar input={{trees}}",
+    "`reorder.py method=minidiver`": f"{REORDER} method=minidiver input={{trees}}",
+    "`train.py method=baseline`": f"{TRAIN} method=baseline source.train={{trees}} source.dev=few.conllu",
+    "`train.py method=grammar`, on this much text": (
+        f"{TRAIN} method=grammar source.train=some.conllu target.text={{trees}}"
+    ),
+    "`train.py method=lagrarelax`, on this much text": f"{TRAIN} method=lagrarelax target.text={{trees}}",
+    "`train.py`, scoring and reporting on a test set": f"{TRAIN} method=baseline target.test={{trees}}",
+    "`treeshift report`, of two such runs": "treeshift report compared{size} -o {output}.html",
+    "`treeshift project --links`": "treeshift project {english} {spanish} -l es --links {links}",
+    "`treeshift project`, aligned by XLM-R": "treeshift project {english} {spanish} -l es",
+}
 
 
-def repeated(trees, count: int):
+def measure(command: str, **places) -> str:
+    """Its time and its peak memory."""
+    program, *arguments = shlex.split(command.format(**places))
+    with tempfile.TemporaryFile() as errors:
+        start = time.perf_counter()
+        program = Path(sys.executable).with_name(program)
+        process = subprocess.Popen([program, *arguments], stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            errors.seek(0)
+            sys.exit(errors.read().decode())
+    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 2**20:.1f} GB"
+
+
+def repeated(items, count: int):
+    return itertools.islice(itertools.cycle(items), count)
+
+
+def varied(trees):
     rng = np.random.default_rng(0)
-    for index in range(count):
-        tree = trees[index % len(trees)]
+    for tree in trees:
         tags = list(tree.upos)
         for word in rng.integers(len(tags), size=2):
             tags[word] = UPOS[rng.integers(len(UPOS))]
         yield replace(tree, upos=tuple(tags), comments=())
 
 
-def command(*arguments) -> str:
-    """Its time and its peak memory."""
-    process = subprocess.Popen([TREESHIFT, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    ended = []
-    took = seconds(lambda: ended.extend(os.wait4(process.pid, 0)))
-    _, status, usage = ended
-    if status:
-        sys.exit(f"failed: treeshift {' '.join(map(str, arguments))}")
-    return f"{took:.1f} s, {usage.ru_maxrss / 2**20:.1f} GB"
-
-
-def main(folder: Path) -> None:
+def write_inputs(pud: Path, sizes: list[int]) -> None:
     trees = treeshift.read(find_split(data_root(), "Swedish-Talbanken", "test"))
-    files = [folder / f"{size}.conllu" for size in SIZES]
-    for size, file in zip(SIZES, files, strict=True):
-        treeshift.write(repeated(trees, size), file)
-    common = ("target=fi", "logger=none", "trainer=cpu", "trainer.max_epochs=1", f"cache_dir={folder / 'cache'}")
-    for decoder in ("graph", "stack"):
-        command("train", *common, "method=baseline", f"decoder={decoder}", f"output_dir={folder / decoder}")
+    treeshift.write(trees[:10], "few.conllu")
+    treeshift.write(trees, "some.conllu")
+    english, spanish = (next(pud.glob(f"{code}_pud-ud-test.conllu*")) for code in ("en", "es"))
+    pairs = {"english": treeshift.read(english), "spanish": treeshift.read(spanish)}
+    for size in sizes:
+        treeshift.write(varied(repeated(trees, size)), f"trees{size}.conllu")
+        for side, sentences in pairs.items():
+            treeshift.write(repeated(sentences, size), f"{side}{size}.conllu")
+    measure(shlex.join(["treeshift", "project", str(english), str(spanish), "-l", "es", "--write-links", "links"]))
+    links = Path("links").read_text(encoding="utf-8").splitlines(keepends=True)
+    for size in sizes:
+        Path(f"links{size}").write_text("".join(repeated(links, size)), encoding="utf-8")
 
-    def job(name, *overrides):
-        return lambda file: command(
-            name, *common, *(o.format(file) for o in overrides), f"output_dir={tempfile.mkdtemp(dir=folder)}"
-        )
 
-    def copy(file):
-        treeshift.write(treeshift.read(file), folder / "copy.conllu")
+def prepare(command: str, size: int) -> None:
+    """Whatever the command reads but is not about. A run that has finished is not run again."""
+    for name, overrides in MODELS.items():
+        if f"{name}/model" in command:
+            measure(f"{TRAIN} {overrides}", output=name)
+    if "compared" in command:
+        for method in ("baseline", "lagrarelax"):
+            measure(f"{TRAIN} method={method} target.test=trees{size}.conllu", output=f"compared{size}/{method}")
 
-    features = {
-        "`treeshift evaluate`": lambda file: command("evaluate", file, file),
-        "`treeshift parse`, graph": partial(command, "parse", folder / "graph/model"),
-        "`treeshift parse`, stack": partial(command, "parse", folder / "stack/model"),
-        "`treeshift reorder method=cursor`": job("reorder", "input={}"),
-        "`treeshift reorder method=grammar`": job("reorder", "method=grammar", "input={}"),
-        "`treeshift reorder method=minidiver`": job("reorder", "method=minidiver", "input={}"),
-        "`treeshift train method=baseline`, one epoch": job("train", "method=baseline", "source.train={}"),
-        # Last, since a command's peak memory starts from that of the process that ran it.
-        "`treeshift.read` and `write`": lambda file: f"{seconds(partial(copy, file)):.1f} s",
-    }
-    print("| Sentences |", " | ".join(f"{size:,}" for size in SIZES), "|\n| --- | --: | --: | --: |")
-    for name, measure in features.items():
-        print(f"| {name} |", " | ".join(map(measure, files)), "|", flush=True)
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    options.add_argument("pud", type=lambda path: Path(path).resolve())
+    options.add_argument("--sizes", nargs="+", type=int, default=[10, 12_000, 120_000])
+    options.add_argument("--only", nargs="+", default=[""], help="the features whose names have one of these")
+    arguments = options.parse_args()
+    os.environ["TREESHIFT_DATA"] = str(data_root().resolve())
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        write_inputs(arguments.pud, arguments.sizes)
+        measure(f"{TRAIN} {MODELS['graph']}", output="graph")  # leaves the baseline in the cache
+        measure(f"{REORDER} input=few.conllu", output="lm")  # and the LM
+        print("| Sentences |", " | ".join(f"{size:,}" for size in arguments.sizes), "|")
+        print("| --- |" + " --: |" * len(arguments.sizes))
+        for row, (name, command) in enumerate(FEATURES.items()):
+            if not any(word in name for word in arguments.only):
+                continue
+            cells = []
+            for size in arguments.sizes:
+                prepare(command, size)
+                files = {side: f"{side}{size}.conllu" for side in ("trees", "english", "spanish")}
+                cells.append(measure(command, size=size, links=f"links{size}", output=f"out{row}-{size}", **files))
+            print(f"| {name} |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        main(Path(name))
+    main()
