@@ -15,14 +15,12 @@ sweep() { python train.py -m output_dir="$runs/$group" "$@" "${overrides[@]}"; }
 
 case $group in
   languages) sweep target=$tuning,$held_out method=cursor,baseline ;;
+  ensemble) sweep target=$tuning,$held_out method=cursor_ensemble ga.top_k=1 ;;
   parsers)
     sweep target=$five encoder=rnn,selfatt decoder=stack method=cursor,baseline
     sweep target=$five encoder=selfatt method=cursor,baseline
     ;;
-  top_k)
-    sweep ga.top_k=2,3,4 target=$five
-    sweep ga.top_k=3 method=cursor_ensemble target=$five
-    ;;
+  top_k) sweep ga.top_k=2,3,4 target=$five ;;
   competitors) sweep method=minidiver,lagrarelax,cursor_ensemble target=$five ;;
   # Its 11,000 words would give only eight steps an epoch at the default batch size.
   hebrew) sweep source=he method=cursor,baseline target=$five batch_words=300 trainer.max_epochs=20 ;;

@@ -24,3 +24,20 @@ def tiny_encoder(tmp_path_factory):
     sizes = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
     BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=64, **sizes)).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture
+def on_three_cores():
+    """Calls a function as on a larger machine, and checks that it leaves torch's threads as it found them."""
+    import torch
+
+    def call(function, *arguments):
+        torch.set_num_threads(3)
+        try:
+            return function(*arguments)
+        finally:
+            left = torch.get_num_threads()
+            torch.set_num_threads(1)
+            assert left == 3
+
+    return call

@@ -3,13 +3,16 @@
 import ctypes
 import functools
 import platform
-from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import torch
 
 from treeshift.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 _MAX_TASKS = 8  # each holds its own batch in memory
@@ -49,14 +52,16 @@ def tune_process() -> None:
         mallopt(_M_TRIM_THRESHOLD, 1 << 30)
 
 
-@contextmanager
-def one_task_a_core(device: torch.device) -> Iterator[Executor]:
-    """Small operations split badly over cores, so each core gets whole tasks instead."""
+def map_over_cores(work: Callable[[Item], Result], batches: Sequence[Item], device: torch.device) -> Iterator[Result]:
+    """Small operations split badly over cores, so each core gets whole batches instead."""
     threads = torch.get_num_threads()
-    tasks = min(threads, _MAX_TASKS) if device.type == "cpu" else 1
+    tasks = min(threads, _MAX_TASKS, len(batches))
+    if tasks < 2 or device.type != "cpu":
+        yield from map(work, batches)
+        return
     pool = ThreadPoolExecutor(tasks, initializer=torch.set_num_threads, initargs=(threads // tasks,))
     try:
-        yield pool
+        yield from pool.map(work, batches)
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads)

@@ -10,6 +10,7 @@ from trees import all_trees, forest_of, is_tree, random_trees, tree
 import treeshift
 from treeshift.errors import InputError
 from treeshift.parsing.corpus import Corpus
+from treeshift.parsing.parser import _BATCH_WORDS
 from treeshift.parsing.trees import best_trees
 from treeshift.treebank.sentence import UPOS
 
@@ -40,6 +41,12 @@ def test_a_sentence_scores_the_same_in_any_batch(parser_of, encoder, decoder, fe
     total = sum(network.loss(batch) * batch.mask.sum() for batch in alone)
     torch.testing.assert_close(network.loss(together) * together.mask.sum(), total, atol=0, rtol=1e-5)
     assert parser.parse(trees) == [parser.parse([sentence])[0] for sentence in trees]
+
+
+def test_batches_shared_among_cores_parse_as_on_one(parser_of, decoder, features, on_three_cores, monkeypatch):
+    monkeypatch.setitem(_BATCH_WORDS, "cpu", 30)
+    parser, trees = parser_of("rnn", decoder, features), random_trees(3, 40)
+    assert on_three_cores(parser.parse, trees) == parser.parse(trees)
 
 
 @pytest.mark.parametrize("exact", [True, False])

@@ -83,13 +83,13 @@ def test_small_trees_reach_the_enumerated_optimum():
 
 
 @pytest.mark.parametrize("quantised", [False, True])
-def test_a_result_depends_on_the_seed_and_not_on_the_other_sentences(monkeypatch, quantised):
+def test_a_result_depends_on_the_seed_and_not_on_the_other_sentences(monkeypatch, on_three_cores, quantised):
     trees = random_trees(4, 30)
     together = orders_of(search(trees, 0, quantised).forest)
     assert together != orders_of(search(trees, 1, quantised).forest)
     assert together[7:8] == orders_of(search(trees[7:8], 0, quantised).forest)
     monkeypatch.setitem(genetic._BATCH_STEPS, "cpu", 3000)
-    assert together == orders_of(search(trees[::-1], 0, quantised).forest)[::-1]
+    assert together == orders_of(on_three_cores(search, trees[::-1], 0, quantised).forest)[::-1]
 
 
 def test_the_quantised_search_finds_orders_as_fit_as_the_exact_one():

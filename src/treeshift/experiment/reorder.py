@@ -52,10 +52,9 @@ def reorder(composed: Mapping[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _sentences(sentences: Sequence[Sentence], trees: Forest, reshaped: Forest) -> Iterator[Sentence]:
-    indices = np.searchsorted(trees.offsets, reshaped.origins[reshaped.offsets[:-1]], "right") - 1
     orders = np.split(reshaped.origins - trees.starts[reshaped.origins], reshaped.offsets[1:-1])
     copies: Counter[int] = Counter()
-    for index, order in zip(indices.tolist(), orders, strict=True):
+    for index, order in zip(reshaped.sources(trees.offsets).tolist(), orders, strict=True):
         sentence = sentences[index]
         if not sentence.sent_id:
             sentence = with_comment(sentence, "sent_id", str(index + 1))

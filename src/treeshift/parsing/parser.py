@@ -3,14 +3,14 @@
 import copy
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from treeshift.hardware import fastest_dtype, one_task_a_core, tune_process
+from treeshift.hardware import fastest_dtype, map_over_cores, tune_process
 from treeshift.parsing.corpus import Batch, Corpus, forms_of
 from treeshift.parsing.features import Lexicon
 from treeshift.parsing.network import Network
@@ -82,15 +82,10 @@ class Parser:
     def predict(self, corpus: Corpus) -> Corpus:
         """The corpus under this parser's trees."""
         columns = np.empty((3, len(corpus.forest.tags)), np.int64)
-        members = self._ready
-
-        def predict_batch(sentences: Ints) -> None:
+        batches, predict = self.batches(corpus), partial(self._predict, self._ready, corpus)
+        for sentences, predicted in zip(batches, map_over_cores(predict, batches, self.device), strict=True):
             words, mask = padded_words(corpus.forest, sentences)
-            predicted = self._predict(members, corpus.batch(sentences).to(self.device))
             columns[:, words[mask]] = predicted.cpu().numpy()[:, mask]
-
-        with one_task_a_core(self.device) as pool:
-            list(pool.map(predict_batch, self.batches(corpus)))
         tags, heads, relations = columns
         return replace(corpus, forest=replace(corpus.forest, tags=tags, heads=heads, relations=relations))
 
@@ -110,9 +105,9 @@ class Parser:
         return scores if self.arc_bias is None else scores + arc_biases(self.arc_bias, batch.tags)
 
     @torch.inference_mode()
-    def _predict(self, members: Sequence[Member], batch: Batch) -> Tensor:
+    def _predict(self, members: Sequence[Member], corpus: Corpus, sentences: Ints) -> Tensor:
         """Tags, heads and relations: `[3, batch, word]`."""
-        first = members[0].network
+        first, batch = members[0].network, corpus.batch(sentences).to(self.device)
         encodings = [member.network.encode(batch) for member in members]
         if len(encodings) == 1 and self.arc_bias is None:
             heads = first.decoder.heads(encodings[0], batch.mask)

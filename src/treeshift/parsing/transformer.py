@@ -42,6 +42,11 @@ class Checkpoint:
         return cls(model, layers, config.hidden_size)
 
 
+def local_files(model: str) -> list[Path]:
+    """For a model in a folder, whose files can change under the same name."""
+    return sorted(user_path(model).glob("*.*"))
+
+
 class _Window(NamedTuple):
     pieces: list[int]
     words: list[int]  # the word that each piece counts toward, or -1 for context and special pieces

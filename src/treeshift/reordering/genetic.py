@@ -11,7 +11,7 @@ import numpy as np
 from tqdm import tqdm
 
 from treeshift.compiling import compiled
-from treeshift.hardware import one_task_a_core
+from treeshift.hardware import map_over_cores
 from treeshift.lm.model import TagModel
 from treeshift.lm.prefixes import PrefixScorer
 from treeshift.reordering.operators import Stream, cross, mutate, uniform
@@ -74,8 +74,7 @@ def search(forest: Forest, model: TagModel, settings: Settings, seed: int, quant
         orders, scores, fitness[:, batch] = _evolve(trees, scorer_of(threading.get_ident()), settings, seed)
         best[:, forest.words_of(batch)], found[batch] = _best_distinct(orders, scores, trees.offsets, top_k)
 
-    with one_task_a_core(device) as pool:
-        list(tqdm(pool.map(search_batch, batches), "Reordering", len(batches), leave=False, disable=None))
+    list(tqdm(map_over_cores(search_batch, batches, device), "Reordering", len(batches), leave=False, disable=None))
 
     sentences, ranks = found.nonzero()
     copies = forest.select(sentences)

@@ -41,8 +41,7 @@ class Parse:
 
 def reorderings(source: Sequence[Sentence], reshaped: Forest) -> list[Reordering]:
     offsets = offsets_of([len(sentence) for sentence in source])
-    owners = np.searchsorted(offsets, reshaped.origins[reshaped.offsets[:-1]], "right") - 1
-    owners, first_copies = np.unique(owners, return_index=True)
+    owners, first_copies = np.unique(reshaped.sources(offsets), return_index=True)
     examples = []
     for index in _spread([source[owner] for owner in owners]):
         before, copy = source[owners[index]], reshaped.select(first_copies[[index]])

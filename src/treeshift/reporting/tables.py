@@ -95,7 +95,8 @@ def settings(comparison: Comparison) -> Table:
     """What the names stand for."""
     systems = comparison.systems
     keys = [key for key in differing([system.settings for system in systems], shared=True) if key not in _NAMING]
-    keys = [key for key in keys if not key.startswith("source.")]
+    # A size's widths show again as the encoder's and the decoder's.
+    keys = [key for key in keys if key == "size.name" or not key.startswith(("source.", "size."))]
     rows = []
     for system in systems:
         baseline = comparison.baseline(system)

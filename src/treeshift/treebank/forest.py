@@ -102,6 +102,10 @@ class Forest:
         lengths = self.lengths[sentences]
         return np.repeat(self.offsets[sentences] - offsets_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
 
+    def sources(self, offsets_as_read: Ints) -> Ints:
+        """For each sentence, the one that it was made from."""
+        return np.searchsorted(offsets_as_read, self.origins[self.offsets[:-1]], "right") - 1
+
     def select(self, sentences: Ints) -> Self:
         """These sentences, which may repeat."""
         words = self.words_of(sentences)

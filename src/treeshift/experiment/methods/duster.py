@@ -12,9 +12,10 @@ from treeshift.errors import InputError
 from treeshift.experiment.config import Config
 from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
-from treeshift.files import atomic, refuse_to_overwrite, user_path, write_json
+from treeshift.files import atomic, refuse_to_overwrite, write_json
 from treeshift.parsing.curricula import Fixed
 from treeshift.parsing.parser import Member, Parser
+from treeshift.parsing.transformer import local_files
 from treeshift.projection.inputs import Inputs, choose_pack
 from treeshift.projection.packs import pack_path, read_pack
 from treeshift.projection.pipeline import project
@@ -98,8 +99,7 @@ class Settings(Method):
             write((one.tree for one in projections if summary.add(one, self.min_coverage)), folder / _TREES)
             write_json(folder / _SUMMARY, summary.content())
 
-        encoder_files = sorted(user_path(self.encoder).glob("*.*"))
-        key = (inputs, inputs.files, encoder_files, pack, limit, self.min_coverage)
+        key = (inputs, inputs.files, local_files(self.encoder), pack, limit, self.min_coverage)
         folder = run.cache.stage("projection", key, build, _CODE)
         section = run.sections["duster"] = json.loads((folder / _SUMMARY).read_bytes())
         if not section["kept"]:

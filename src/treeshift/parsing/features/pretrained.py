@@ -8,11 +8,10 @@ from typing import Any
 
 import torch
 
-from treeshift.files import user_path
 from treeshift.hardware import fastest_dtype
 from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.features import Features, Lexicon, Role, Store, Vectors
-from treeshift.parsing.transformer import Checkpoint, WordEncoder
+from treeshift.parsing.transformer import Checkpoint, WordEncoder, local_files
 from treeshift.settings import Count
 
 
@@ -29,7 +28,7 @@ class Settings(Features):
 
     @property
     def files(self) -> list[Path]:
-        return _files_of(self.model)
+        return local_files(self.model)
 
     def lexicon(self, role: Role, store: Store, device: torch.device) -> Lexicon | None:
         return None if self.fine_tune else FrozenEncoder(self.checkpoint, device)
@@ -47,7 +46,7 @@ class FrozenEncoder:
         self.checkpoint = checkpoint
         self.device = device
         self.size = checkpoint.size
-        self.identity: object = (checkpoint, str(fastest_dtype(device)), _files_of(checkpoint.model))
+        self.identity: object = (checkpoint, str(fastest_dtype(device)), local_files(checkpoint.model))
 
     @cached_property
     def encoder(self) -> WordEncoder:
@@ -65,8 +64,3 @@ class FrozenEncoder:
 
 def load(folder: Path, description: dict[str, Any], device: torch.device) -> Lexicon:
     return FrozenEncoder(Checkpoint.of(description["model"], description["layers"]), device)
-
-
-def _files_of(model: str) -> list[Path]:
-    """A folder's files can change under the same name."""
-    return sorted(user_path(model).glob("*.*"))
