@@ -67,7 +67,8 @@ def search(forest: Forest, model: TagModel, settings: Settings, seed: int, quant
     @cache
     def scorer_of(thread: int) -> PrefixScorer:
         """Kept from batch to batch, since fresh memory is slow to touch."""
-        return PrefixScorer(model, individuals * max(forest.lengths[batch].sum() for batch in batches), quantised)
+        words = max(int(forest.lengths[batch].sum()) for batch in batches)
+        return PrefixScorer(model, individuals * words, quantised)
 
     def search_batch(batch: Ints) -> None:
         trees = forest.select(batch)
