@@ -12,6 +12,7 @@ import contextlib
 import itertools
 import os
 import shlex
+import string
 import subprocess
 import sys
 import tempfile
@@ -52,6 +53,10 @@ FEATURES = {
         f"{TRAIN} method=grammar source.train=some.conllu target.text={{trees}}"
     ),
     "`train.py method=lagrarelax`, on this much text": f"{TRAIN} method=lagrarelax target.text={{trees}}",
+    "`train.py features=fasttext`, 21 vectors for each": (
+        f"{TRAIN} method=baseline source.train=few.conllu features=fasttext "
+        "features.source_vectors={size}.vec features.target_vectors={size}.vec"
+    ),
     "`train.py`, scoring and reporting on a test set": f"{TRAIN} method=baseline target.test={{trees}}",
     "`treeshift report`, of two such runs": "treeshift report compared{size} -o {output}.html",
     "`treeshift project --links`": "treeshift project {english} {spanish} -l es --links {links}",
@@ -102,11 +107,21 @@ def write_inputs(pud: Path, sizes: list[int]) -> None:
         Path(f"links{size}").write_text("".join(repeated(links, size)), encoding="utf-8")
 
 
+def write_vectors(count: int, path: Path) -> None:
+    values = np.random.default_rng(0).normal(0, 0.06, (1000, 300)).round(4).astype(str)
+    words = map("".join, itertools.product(string.ascii_lowercase, repeat=5))
+    with path.open("w", encoding="utf-8") as file:
+        file.write(f"{count} 300\n")
+        file.writelines(map("{} {}\n".format, words, repeated(map(" ".join, values), count)))
+
+
 def prepare(command: str, size: int) -> None:
     """Whatever the command reads but is not about. A run that has finished is not run again."""
     for name, overrides in MODELS.items():
         if f"{name}/model" in command:
             measure(f"{TRAIN} {overrides}", output=name)
+    if ".vec" in command:
+        write_vectors(21 * size, Path(f"{size}.vec"))  # 120,000 sentences give the 2.5 million of a real file
     if "compared" in command:
         for method in ("baseline", "lagrarelax"):
             measure(f"{TRAIN} method={method} target.test=trees{size}.conllu", output=f"compared{size}/{method}")
