@@ -25,7 +25,7 @@ case $group in
   # Its 11,000 words would give only eight steps an epoch at the default batch size.
   hebrew) sweep source=he method=cursor,baseline target=$five batch_words=300 trainer.max_epochs=20 ;;
   sweep) sweep target=ja tuning=true ga.population=5,10,20 ga.generations=5,10,20 ga.mutation_rate=0.5,0.8,1.0 ;;
-  grammar) sweep method=grammar,baseline target=$tuning,$held_out ;;
+  grammar) sweep method=grammar target=$tuning,$held_out ;;
   best)
     sweep experiment=best label=best target=$held_out,$tuning
     sweep experiment=best method=baseline target=$held_out,$tuning
