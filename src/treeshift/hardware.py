@@ -61,6 +61,7 @@ def map_over_cores(work: Callable[[Item], Result], batches: Sequence[Item], devi
         return
     pool = ThreadPoolExecutor(tasks, initializer=torch.set_num_threads, initargs=(threads // tasks,))
     try:
+        torch.set_num_threads(1)  # or the caller's helper threads would spin on the workers' cores
         yield from pool.map(work, batches)
     finally:
         pool.shutdown(cancel_futures=True)

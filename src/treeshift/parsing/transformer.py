@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from treeshift.errors import InputError
 from treeshift.files import user_path
+from treeshift.hardware import map_over_cores
 
 _BATCH_PIECES = 1024
 _MAX_WINDOW = 256
@@ -51,6 +52,11 @@ class _Window(NamedTuple):
     pieces: list[int]
     words: list[int]  # the word that each piece counts toward, or -1 for context and special pieces
 
+    @property
+    def width(self) -> int:
+        """With padding, which depends on its own length alone, so that its neighbours cannot change its rounding."""
+        return math.ceil(len(self.pieces) / _PAD_TO_MULTIPLE) * _PAD_TO_MULTIPLE
+
 
 class WordEncoder(nn.Module):
     def __init__(self, checkpoint: Checkpoint, dtype: torch.dtype = torch.float32) -> None:
@@ -82,25 +88,35 @@ class WordEncoder(nn.Module):
         weights, training = state
         self.train(training).load_state_dict(weights, strict=False)
 
-    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
-        """`[word, size]`, the sentences end to end: the mean over each word's pieces."""
-        # A window's padding depends on its own length alone, so its neighbours cannot change how it is rounded.
-        by_width = defaultdict(list)
-        for window in self._windows(sentences):
-            by_width[math.ceil(len(window.pieces) / _PAD_TO_MULTIPLE) * _PAD_TO_MULTIPLE].append(window)
+    def forward(self, sentences: Sequence[Sequence[str]], frozen: bool = False) -> Tensor:
+        """`[word, size]`, the sentences end to end: the mean over each word's pieces.
+
+        `frozen` gives up gradients, which lets the cores take a batch each.
+        """
+        batches, device = list(self._batches(sentences)), self.model.device
+        encoded = (
+            map_over_cores(torch.no_grad()(self._encode), batches, device) if frozen else map(self._encode, batches)
+        )
         # The extra last row collects what belongs to no word.
-        sums = torch.zeros(sum(map(len, sentences)) + 1, self.checkpoint.size, device=self.model.device)
+        sums = torch.zeros(sum(map(len, sentences)) + 1, self.checkpoint.size, device=device)
         counts = sums.new_zeros(len(sums))
-        for width, windows in by_width.items():
-            step = max(1, _BATCH_PIECES * (16 if sums.is_cuda else 1) // width)
-            for start in range(0, len(windows), step):
-                states, words = self._encode(windows[start : start + step], width)
-                words = words % len(sums)
-                sums.index_add_(0, words, states)
-                counts.index_add_(0, words, counts.new_ones(len(words)))
+        for states, words in encoded:
+            rows = words % len(sums)
+            sums.index_add_(0, rows, states)
+            counts.index_add_(0, rows, counts.new_ones(len(rows)))
         return sums[:-1] / counts[:-1, None]
 
-    def _encode(self, windows: Sequence[_Window], width: int) -> tuple[Tensor, Tensor]:
+    def _batches(self, sentences: Sequence[Sequence[str]]) -> Iterator[list[_Window]]:
+        by_width = defaultdict(list)
+        for window in self._windows(sentences):
+            by_width[window.width].append(window)
+        for width, windows in by_width.items():
+            step = max(1, _BATCH_PIECES * (16 if self.model.device.type == "cuda" else 1) // width)
+            yield from (windows[start : start + step] for start in range(0, len(windows), step))
+
+    def _encode(self, windows: Sequence[_Window]) -> tuple[Tensor, Tensor]:
+        width = windows[0].width
+
         def padded(rows: Iterator[list[int]]) -> Tensor:
             return torch.tensor([row + [-1] * (width - len(row)) for row in rows], device=self.model.device)
 

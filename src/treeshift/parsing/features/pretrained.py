@@ -55,7 +55,7 @@ class FrozenEncoder:
 
     @torch.inference_mode()
     def vectors(self, sentences: Sequence[Sequence[str]]) -> Vectors:
-        vectors: Vectors = self.encoder(sentences).half().cpu().numpy()
+        vectors: Vectors = self.encoder(sentences, frozen=True).half().cpu().numpy()
         return vectors
 
     def save(self, folder: Path) -> dict[str, Any]:
