@@ -21,7 +21,7 @@ import treeshift
 from treeshift.experiment.config import Config, validate
 from treeshift.experiment.entry import compose
 from treeshift.experiment.train import plan
-from treeshift.hardware import fastest_dtype, has_int8, tune_process
+from treeshift.hardware import fastest_dtype, tune_process
 from treeshift.reordering import genetic
 from treeshift.reporting.tracking import Tracker
 from treeshift.treebank.reading import stream
@@ -31,7 +31,6 @@ PEERS = ROOT / "benchmarks/peers.py"
 TREESHIFT = Path(sys.executable).with_name("treeshift")
 CPU = torch.device("cpu")
 FORMATS = ["bf16", "fp32"] if fastest_dtype(CPU) == torch.bfloat16 else ["fp32"]
-SEARCH_FORMATS = ["int8", "fp32"] if has_int8(CPU) else ["fp32"]
 
 
 def command(*arguments, **environment) -> str:
@@ -49,7 +48,7 @@ def reordering(run, folder: Path) -> None:
     trees, model, settings = run.source.forests.train, run.lm, run.config.ga
     (folder / "lengths.json").write_text(json.dumps(trees.lengths.tolist()))
     peer = json.loads(command(sys.executable, PEERS, "algorithm", folder / "lengths.json"))
-    for name in SEARCH_FORMATS:
+    for name in ("int8", "fp32"):
         search = partial(genetic.search, model=model, settings=settings, seed=1, quantised=name == "int8")
         search(trees.select(np.arange(100)))  # compiles
         results = []

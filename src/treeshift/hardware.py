@@ -36,9 +36,9 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def has_int8(device: torch.device) -> bool:
+def has_int8() -> bool:
     """Whether torch multiplies 8-bit matrices natively on this CPU. Elsewhere it falls back to a plain loop."""
-    return device.type == "cpu" and torch.cpu._is_vnni_supported() and torch.backends.mkldnn.is_available()
+    return torch.cpu._is_vnni_supported() and torch.backends.mkldnn.is_available()
 
 
 @functools.cache

@@ -36,6 +36,16 @@ def test_shared_prefixes_score_as_the_plain_model_does(layers, quantised, tolera
         np.testing.assert_allclose(scorer.score(changed, forest.offsets), expected, rtol=tolerance)
 
 
+def test_quantised_scores_are_the_same_with_and_without_8_bit_instructions(monkeypatch):
+    model, forest = tag_model(2), forest_of(random_trees(1, 30))
+
+    def scores(native):
+        monkeypatch.setattr("treeshift.lm.states.has_int8", lambda: native)
+        return PrefixScorer(model, len(forest.tags), quantised=True).score(forest.tags[None], forest.offsets)
+
+    np.testing.assert_array_equal(scores(native=True), scores(native=False))
+
+
 def test_each_distinct_prefix_is_computed_once():
     scorer = PrefixScorer(tag_model(), 100)
     scorer.score(np.array([[1, 2, 3, 1, 2], [1, 2, 4, 1, 2]]), np.array([0, 3, 5]))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from treeshift.compiling import vectorised
+from treeshift.hardware import has_int8
 from treeshift.lm.model import TagModel
 from treeshift.treebank.forest import Floats, Ints
 
@@ -17,7 +18,7 @@ _ROUND_TO = 64  # CPU kernels are compiled anew for each number of rows, which t
 _LEVELS = 127  # of an 8-bit integer, on either side of zero
 
 Bytes = NDArray[np.int8]
-Sums = NDArray[np.int32]
+Sums = NDArray[np.int32 | np.float32]
 
 
 class States(Protocol):
@@ -60,13 +61,16 @@ class _Linear(NamedTuple):
     @classmethod
     def of(cls, weights: Tensor, biases: Tensor) -> Self:
         steps = weights.abs().amax(1).clamp(min=1e-8) / _LEVELS
-        return cls((weights.T / steps).round().to(torch.int8).contiguous(), (steps / _LEVELS).numpy(), biases.numpy())
+        # fp32 gives the same sums, since it holds whole numbers exactly up to 2**24.
+        levels = (weights.T / steps).round().to(torch.int8 if has_int8() else torch.float32)
+        return cls(levels.contiguous(), (steps / _LEVELS).numpy(), biases.numpy())
 
     def __call__(self, states: Bytes) -> Tensor:
         return torch.addcmul(*map(torch.from_numpy, (self.biases, self.scales, self.products(states))))
 
     def products(self, states: Bytes) -> Sums:
-        return torch._int_mm(torch.from_numpy(states), self.weights).numpy()
+        multiply = torch.mm if self.weights.is_floating_point() else torch._int_mm
+        return multiply(torch.from_numpy(states).to(self.weights.dtype), self.weights).numpy()
 
 
 class QuantisedStates:

@@ -52,7 +52,7 @@ class _Trees(NamedTuple):
 def search(forest: Forest, model: TagModel, settings: Settings, seed: int, quantised: bool = False) -> Result:
     """Reorder each tree to suit `model`. A sentence's result depends on its tags, its tree and the seed alone.
 
-    `quantised` scores with 8-bit products, which is for a CPU that `has_int8`.
+    `quantised` scores with 8-bit products, on the CPU only.
     """
     forest = forest.reordered(projective_order(forest))
     individuals = settings.population * (settings.generations + 1)

@@ -8,7 +8,6 @@ import numpy as np
 from treeshift.analysis.similarity import similarity
 from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
-from treeshift.hardware import has_int8
 from treeshift.reordering import genetic
 from treeshift.treebank.forest import Forest
 
@@ -17,7 +16,7 @@ from treeshift.treebank.forest import Forest
 class Settings(Method):
     def reshape(self, run: Run, trees: Forest) -> Forest:
         model, settings = run.lm, run.config.ga
-        quantised = has_int8(run.device) and not run.exact
+        quantised = run.device.type == "cpu" and not run.exact
 
         def search(folder: Path) -> Forest:
             forest, fitness = genetic.search(trees, model, settings, run.config.seed, quantised)
