@@ -18,16 +18,16 @@ import numpy as np
 import treeshift
 from treeshift.analysis.scores import judge, score
 from treeshift.cli.projection import ENCODER
-from treeshift.hardware import pick_device, tune_process
+from treeshift.parsing.embedders.transformer import Checkpoint
 from treeshift.parsing.features.pretrained import FrozenEncoder
-from treeshift.parsing.transformer import Checkpoint
-from treeshift.projection.aligners import Eflomal, Given, as_line
-from treeshift.projection.evaluation import GoldLinks, read_gold, score_links
-from treeshift.projection.packs import EMPTY, pack_path, read_pack, universal_rules
+from treeshift.projection.alignment.aligners import Eflomal, Given, as_line
+from treeshift.projection.alignment.evaluation import GoldLinks, read_gold, score_links
+from treeshift.projection.alignment.similarity import Similarity
 from treeshift.projection.pairs import LinkLine, Pair, format_links
 from treeshift.projection.pipeline import project
-from treeshift.projection.rules import DIVERGENCES
-from treeshift.projection.similarity import Similarity
+from treeshift.projection.rules.format import DIVERGENCES
+from treeshift.projection.rules.packs import EMPTY, pack_path, read_pack, universal_rules
+from treeshift.runtime.devices import pick_device, tune_process
 from treeshift.treebank.sentence import Sentence
 
 LANGUAGES = ("hi", "es", "ar", "zh")

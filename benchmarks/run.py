@@ -18,12 +18,12 @@ import torch
 from peers import seconds
 
 import treeshift
-from treeshift.experiment.config import Config, validate
+from treeshift.experiment.config.schema import Config, validate
 from treeshift.experiment.entry import compose
-from treeshift.experiment.train import plan
-from treeshift.hardware import fastest_dtype, tune_process
+from treeshift.experiment.jobs.train import plan
 from treeshift.reordering import genetic
 from treeshift.reporting.tracking import Tracker
+from treeshift.runtime.devices import fastest_dtype, tune_process
 from treeshift.treebank.reading import stream
 
 ROOT = Path(__file__).parents[1]

@@ -19,7 +19,7 @@ SAMPLE = ROOT / "src" / "treeshift" / "sample"
 
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(
-    ["treeshift.cli", "treeshift.experiment.entry", "treeshift.experiment.train", "torch._dynamo", "wandb"]
+    ["treeshift.cli", "treeshift.experiment.entry", "treeshift.experiment.jobs.train", "torch._dynamo", "wandb"]
 )
 
 

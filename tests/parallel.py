@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from treeshift.projection.aligners import Given
-from treeshift.projection.packs import EMPTY
+from treeshift.projection.alignment.aligners import Given
 from treeshift.projection.pairs import LinkLine, Pair
 from treeshift.projection.pipeline import project
+from treeshift.projection.rules.packs import EMPTY
 from treeshift.treebank.sentence import Sentence
 
 

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from treeshift.treebank.forest import Forest, Vocabulary
+from treeshift.treebank.arrays import Forest, Vocabulary
 from treeshift.treebank.sentence import UPOS, Sentence
 
 RELATIONS = ("nsubj", "obj", "amod", "case", "advmod", "conj", "punct")

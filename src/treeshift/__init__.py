@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from treeshift.errors import InputError
-from treeshift.files import user_path
+from treeshift.runtime.errors import InputError
+from treeshift.runtime.files import user_path
 from treeshift.treebank.reading import read
 from treeshift.treebank.sentence import Sentence
 from treeshift.treebank.writing import write

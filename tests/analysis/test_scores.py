@@ -6,7 +6,7 @@ from trees import random_tree, random_trees, tree
 from udtools import udeval
 
 from treeshift.analysis.scores import Scores, score
-from treeshift.errors import InputError
+from treeshift.runtime.errors import InputError
 from treeshift.treebank.sentence import Extra
 from treeshift.treebank.writing import write
 

@@ -9,7 +9,7 @@ from jobs import ROOT, Command
 
 import treeshift
 from treeshift import InputError
-from treeshift.experiment.config import Config, ReorderConfig, validate
+from treeshift.experiment.config.schema import Config, ReorderConfig, validate
 from treeshift.experiment.entry import compose
 
 

@@ -6,8 +6,8 @@ import pytest
 from jobs import Command, logged, read_json, run_ids, weights
 
 import treeshift
-from treeshift.experiment import cache
-from treeshift.experiment.cache import Cache, digest
+from treeshift.runtime import cache
+from treeshift.runtime.cache import Cache, digest
 from treeshift.training.module import TrainingModule
 
 # The LM has so high a rate that it runs out of patience, which a resumed run must remember.
@@ -35,8 +35,8 @@ def test_a_run_killed_in_every_stage_ends_as_an_unbroken_one(unbroken, tiny, tmp
         (EPOCH_ENDED, 1),
         (EPOCH_ENDED, len(curves["lm"])),  # when the LM's last epoch is saved, but not its result
         ("treeshift.reordering.genetic.search", 2),
-        ("treeshift.parsing.module.ParserModule.loss", 10),  # within the second epoch
-        ("treeshift.experiment.train.write_report", 1),
+        ("treeshift.training.parser_module.ParserModule.loss", 10),  # within the second epoch
+        ("treeshift.experiment.jobs.train.write_report", 1),
     ]
     for kill_at in kills:
         assert Command(*command, kill_at=kill_at).wait().code == -signal.SIGKILL

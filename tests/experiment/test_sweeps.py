@@ -8,7 +8,7 @@ import pytest
 import yaml
 from jobs import ROOT, Command, logged, read_json, run_ids
 
-from treeshift.experiment.config import Config, validate
+from treeshift.experiment.config.schema import Config, validate
 from treeshift.experiment.entry import compose
 
 SWEEP = yaml.safe_load((ROOT / "sweep.yaml").read_bytes())

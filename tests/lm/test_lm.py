@@ -7,11 +7,11 @@ import torch
 from disks import room_for
 from trees import VOCABULARY, forest_of, random_trees, tag_model, tree
 
-from treeshift.errors import short_errors
 from treeshift.lm.model import Settings, TagModel
-from treeshift.lm.module import TagModelModule
 from treeshift.lm.prefixes import PrefixScorer
+from treeshift.runtime.errors import short_errors
 from treeshift.training import fitting
+from treeshift.training.lm_module import TagModelModule
 
 
 def test_a_score_is_the_sum_of_the_steps_and_the_end():

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from trees import VOCABULARY
 
-from treeshift.errors import InputError
-from treeshift.parsing.constraints import Relaxation, constraints_of, relax
-from treeshift.treebank.forest import Vocabulary
+from treeshift.parsing.inference.lagrangian import Relaxation, constraints_of, relax
+from treeshift.runtime.errors import InputError
+from treeshift.treebank.arrays import Vocabulary
 from treeshift.treebank.sentence import Sentence
 
 FEATURES = ("subject", "object", "oblique", "adposition", "genitive", "adjective", "demonstrative", "numeral")

@@ -10,13 +10,13 @@ from safetensors.torch import load_file, save_file
 from trees import VOCABULARY, tree
 
 import treeshift
-from treeshift.errors import InputError
 from treeshift.parsing import storage
 from treeshift.parsing.decoders import graph
 from treeshift.parsing.encoders import rnn
 from treeshift.parsing.features import fasttext
 from treeshift.parsing.network import Architecture, Network
 from treeshift.parsing.parser import Member, Parser
+from treeshift.runtime.errors import InputError
 
 TEXT = '7 2\nthe 1 2 \nParis 3 4 \nparis 5 6 \n1999 7 8 \n2000 9 9 \n# -1 1e-1 \nनया\u00a0" 0.5 0 \n'
 

@@ -8,10 +8,10 @@ import torch
 from trees import all_trees, forest_of, is_tree, random_trees, tree
 
 import treeshift
-from treeshift.errors import InputError
-from treeshift.parsing.corpus import Corpus
+from treeshift.parsing.dataset import Corpus
+from treeshift.parsing.inference.mst import best_trees
 from treeshift.parsing.parser import _BATCH_WORDS
-from treeshift.parsing.trees import best_trees
+from treeshift.runtime.errors import InputError
 from treeshift.treebank.sentence import UPOS
 
 CONLLU = """\

@@ -3,9 +3,9 @@ import pytest
 import torch
 from trees import all_trees, forest_of, is_tree, keeps_subtrees_contiguous, random_trees, tree
 
-from treeshift.parsing.corpus import Corpus
+from treeshift.parsing.dataset import Corpus
 from treeshift.parsing.decoders import stack
-from treeshift.parsing.transitions import beam_search, oracle
+from treeshift.parsing.inference.transitions import beam_search, oracle
 
 SIZE = 6
 

@@ -11,8 +11,8 @@ from disks import room_for
 from trees import random_trees
 
 import treeshift
-from treeshift.errors import InputError, short_errors
 from treeshift.parsing import storage
+from treeshift.runtime.errors import InputError, short_errors
 
 TREES = random_trees(0, 12)
 

@@ -3,8 +3,8 @@ import shutil
 import pytest
 import torch
 
-from treeshift.errors import InputError
-from treeshift.parsing.transformer import Checkpoint, WordEncoder
+from treeshift.parsing.embedders.transformer import Checkpoint, WordEncoder
+from treeshift.runtime.errors import InputError
 
 
 @pytest.fixture(scope="module")

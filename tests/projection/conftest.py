@@ -1,6 +1,6 @@
 import pytest
 
-from treeshift.projection.packs import pack_path, read_pack
+from treeshift.projection.rules.packs import pack_path, read_pack
 
 
 @pytest.fixture(scope="session")

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from parallel import pair, parsed
 
-from treeshift.projection.aligners import Eflomal, Given, symmetrise
-from treeshift.projection.evaluation import GoldLinks, Unaligned, score_links
-from treeshift.projection.packs import EMPTY, Order, read_pack
+from treeshift.projection.alignment.aligners import Eflomal, Given, symmetrise
+from treeshift.projection.alignment.evaluation import GoldLinks, Unaligned, score_links
+from treeshift.projection.alignment.similarity import Similarity
 from treeshift.projection.pairs import Pair, batched
 from treeshift.projection.pipeline import draft, project
-from treeshift.projection.similarity import Similarity
-from treeshift.projection.template import serialize_pack
+from treeshift.projection.porting.template import serialize_pack
+from treeshift.projection.rules.packs import EMPTY, Order, read_pack
 from treeshift.treebank.sentence import Sentence
 
 

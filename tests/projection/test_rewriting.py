@@ -3,10 +3,10 @@ import pytest
 from parallel import pair
 from trees import is_tree, tree
 
-from treeshift.projection.packs import EMPTY, Order, english, universal_rules
 from treeshift.projection.pairs import Pair
-from treeshift.projection.rewriting import rewrite
-from treeshift.projection.rules import CLASSES, DIVERGENCES
+from treeshift.projection.rules.format import CLASSES, DIVERGENCES
+from treeshift.projection.rules.packs import EMPTY, Order, english, universal_rules
+from treeshift.projection.rules.rewriting import rewrite
 from treeshift.treebank.sentence import Sentence
 
 EVERY_CLASS = EMPTY.changed(classes=dict.fromkeys(CLASSES, "x"))

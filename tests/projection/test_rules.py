@@ -5,11 +5,11 @@ from parallel import pair
 from pydantic import ValidationError
 from trees import is_tree
 
-from treeshift.errors import InputError
-from treeshift.projection.packs import EMPTY, bundled, read_pack
-from treeshift.projection.rewriting import rewrite
-from treeshift.projection.rules import CLASSES, RELATIONS, Node, Rule
-from treeshift.projection.template import doubts
+from treeshift.projection.porting.template import doubts
+from treeshift.projection.rules.format import CLASSES, RELATIONS, Node, Rule
+from treeshift.projection.rules.packs import EMPTY, bundled, read_pack
+from treeshift.projection.rules.rewriting import rewrite
+from treeshift.runtime.errors import InputError
 from treeshift.treebank.sentence import UPOS
 
 NAMES = st.text("abcfmors", min_size=1, max_size=4)

@@ -5,11 +5,11 @@ import pytest
 from parallel import projected
 from trees import all_trees, is_tree, keeps_subtrees_contiguous, random_tree, random_trees, tree
 
-from treeshift.projection.aligners import Given
-from treeshift.projection.packs import EMPTY, Attachment, english, universal_rules
+from treeshift.projection.alignment.aligners import Given
 from treeshift.projection.pairs import LinkLine, Pair
 from treeshift.projection.pipeline import project
-from treeshift.projection.repair import best_projective_tree
+from treeshift.projection.rules.packs import EMPTY, Attachment, english, universal_rules
+from treeshift.projection.transfer.repair import best_projective_tree
 from treeshift.treebank.sentence import UPOS, Sentence
 
 CATS = "big/ADJ/2/amod cats/NOUN/3/nsubj eat/VERB/0/root fish/NOUN/3/obj"

@@ -5,8 +5,8 @@ import pytest
 from trees import all_orders, forest_of, keeps_subtrees_contiguous, random_tree, random_trees, tag_model, tree
 
 from treeshift.reordering import genetic
+from treeshift.reordering.linearisation import lay_out, projective_order
 from treeshift.reordering.operators import cross, mutate
-from treeshift.reordering.trees import lay_out, projective_order
 
 
 def search(trees, seed=0, quantised=False, **changes):

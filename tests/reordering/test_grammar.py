@@ -3,16 +3,16 @@ import pytest
 from jobs import SAMPLE
 from trees import VOCABULARY, forest_of, random_trees, tree
 
-from treeshift.errors import InputError
-from treeshift.parsing.corpus import Corpus
-from treeshift.parsing.familiarity import familiarity
+from treeshift.parsing.dataset import Corpus
+from treeshift.parsing.embedders.familiarity import familiarity
 from treeshift.reordering.grammar import file
 from treeshift.reordering.grammar.classes import UNMOVED, by_name, has_relation, has_tag, overlay, own_chances
-from treeshift.reordering.grammar.languages import Grammar, LikeParses, RandomLanguages
+from treeshift.reordering.grammar.function_words import matching_rates, thinned
 from treeshift.reordering.grammar.search import search
-from treeshift.reordering.grammar.thinning import matching_rates, thinned
-from treeshift.reordering.trees import projective_order
-from treeshift.treebank.forest import Forest, Vocabulary
+from treeshift.reordering.grammar.transforms import Grammar, LikeParses, RandomLanguages
+from treeshift.reordering.linearisation import projective_order
+from treeshift.runtime.errors import InputError
+from treeshift.treebank.arrays import Forest, Vocabulary
 from treeshift.treebank.reading import read
 
 ALL = np.ones(1)

@@ -7,10 +7,10 @@ import pytest
 import torch
 from trees import VOCABULARY, all_orders, forest_of, keeps_subtrees_contiguous, random_tree, tree
 
-from treeshift.errors import InputError
 from treeshift.reordering import minidiver
+from treeshift.reordering.linearisation import projective_order
 from treeshift.reordering.permutations import OrderModel
-from treeshift.reordering.trees import projective_order
+from treeshift.runtime.errors import InputError
 
 KINDS = {"VERB": 0, "NOUN": 1, "PROPN": 1, "PRON": 1}
 EDGE = len(VOCABULARY.tags)

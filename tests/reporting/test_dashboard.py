@@ -11,12 +11,13 @@ from trees import random_trees, tree
 from typer.testing import CliRunner
 
 from treeshift.cli import app
-from treeshift.errors import InputError
-from treeshift.reporting import charts, record, run_charts
-from treeshift.reporting.blocks import BLUE, RED
-from treeshift.reporting.comparison import Comparison
+from treeshift.reporting import record, run_charts
+from treeshift.reporting.compare import charts
+from treeshift.reporting.compare.comparison import Comparison
 from treeshift.reporting.dashboard import write_report
-from treeshift.reporting.drawing import draw_linked, draw_parse, draw_tree
+from treeshift.reporting.render.blocks import BLUE, RED
+from treeshift.reporting.render.drawing import draw_linked, draw_parse, draw_tree
+from treeshift.runtime.errors import InputError
 
 WORD = "</script><script>console.error('ran')</script><b>x</b>"
 

@@ -6,8 +6,9 @@ import pytest
 from records import config_of, run
 from trees import forest_of, random_trees, tree
 
-from treeshift.errors import InputError
-from treeshift.reporting import examples, record, runs
+from treeshift.reporting import examples, record
+from treeshift.reporting.compare import runs
+from treeshift.runtime.errors import InputError
 
 
 def test_save_then_load_changes_nothing(tmp_path):

@@ -6,9 +6,10 @@ import pytest
 from records import run
 from trees import random_trees
 
-from treeshift.errors import InputError
-from treeshift.reporting import export, published, results
-from treeshift.reporting.comparison import Comparison
+from treeshift.reporting.compare import published, results
+from treeshift.reporting.compare.comparison import Comparison
+from treeshift.reporting.render import export
+from treeshift.runtime.errors import InputError
 
 XLMR = {"features__name": "pretrained", "features__model": "some/encoder"}
 

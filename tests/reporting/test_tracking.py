@@ -8,9 +8,9 @@ import pytest
 from records import config_of, run
 from trees import tree
 
-from treeshift.errors import InputError
 from treeshift.reporting import workspace
 from treeshift.reporting.tracking import Logging, Tracker
+from treeshift.runtime.errors import InputError
 
 RECORD = run(
     gold=[tree([2, 0, 2, 1], forms=["SECRET", "b", "c", "d"])],

@@ -11,8 +11,8 @@ import pytest
 from typer.testing import CliRunner
 
 from treeshift.cli import app
-from treeshift.errors import InputError
-from treeshift.experiment.groups import options
+from treeshift.experiment.config.groups import options
+from treeshift.runtime.errors import InputError
 from treeshift.treebank.download import download
 from treeshift.treebank.reading import read_trees
 from treeshift.treebank.releases import data_root, find_split

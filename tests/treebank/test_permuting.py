@@ -7,7 +7,7 @@ from official import validation_errors
 from strategies import sentences, sentences_with_orders
 from trees import forest_of, random_trees, tree
 
-from treeshift.errors import InputError
+from treeshift.runtime.errors import InputError
 from treeshift.treebank.permuting import as_copy, permute
 from treeshift.treebank.sentence import MAX_WORDS, Extra, Sentence
 from treeshift.treebank.writing import write

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from strategies import TEXT, sentences
 from trees import tree
 
-from treeshift.errors import InputError
-from treeshift.treebank.forest import Forest, Vocabulary
+from treeshift.runtime.errors import InputError
+from treeshift.treebank.arrays import Forest, Vocabulary
 from treeshift.treebank.reading import read, read_trees, stream
 from treeshift.treebank.sentence import MAX_WORDS, NO_HEAD, Sentence
 from treeshift.treebank.writing import serialize

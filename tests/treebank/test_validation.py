@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from trees import is_tree, tree
 
-from treeshift.errors import InputError
+from treeshift.runtime.errors import InputError
 from treeshift.treebank.reading import read_trees
 from treeshift.treebank.sentence import MAX_WORDS, Extra
 from treeshift.treebank.validation import check_tree, find_cycle

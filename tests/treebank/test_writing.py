@@ -7,8 +7,8 @@ import pytest
 from disks import room_for
 from trees import random_trees
 
-from treeshift.errors import InputError, short_errors
-from treeshift.files import atomic, refuse_to_overwrite, write_text
+from treeshift.runtime.errors import InputError, short_errors
+from treeshift.runtime.files import atomic, refuse_to_overwrite, write_text
 from treeshift.treebank.reading import read
 from treeshift.treebank.writing import write
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from treeshift.treebank.forest import ROOT_RELATION, Forest, Vocabulary
+from treeshift.treebank.arrays import ROOT_RELATION, Forest, Vocabulary
 from treeshift.treebank.sentence import Sentence
 
 

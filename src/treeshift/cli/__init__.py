@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 from treeshift.cli import download, jobs, packs, parsing, projection, reporting
-from treeshift.errors import short_errors
+from treeshift.runtime.errors import short_errors
 
 _HOME = re.compile(r"^((?:--[\w-]+=)?)~(?=/)")  # a shell leaves it alone in quotes, and in --output=~/file
 

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from treeshift.errors import InputError
-from treeshift.experiment.groups import options
+from treeshift.experiment.config.groups import options
+from treeshift.runtime.errors import InputError
 from treeshift.treebank.releases import PAPER_RELEASE, REPOSITORIES, SPLITS, data_root, find_split, treebank_folder
 
 _TREEBANK = re.compile(r"(?:UD_)?([A-Z]\w*-\w+)", re.ASCII)

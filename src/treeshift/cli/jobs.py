@@ -29,7 +29,7 @@ def similarity(
 ) -> None:
     """Measure how like each target a source is (M), and the range that cursor_ensemble needs."""
     from treeshift.experiment.entry import compose
-    from treeshift.experiment.similarity import similarities
+    from treeshift.experiment.jobs.similarity import similarities
 
     measured = similarities(compose("train", overrides))
     for code, value in measured.items():

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from treeshift.files import write_parts
+from treeshift.runtime.files import write_parts
 from treeshift.treebank.sentence import Sentence
 from treeshift.treebank.writing import serialize
 

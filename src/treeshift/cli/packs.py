@@ -19,7 +19,7 @@ from treeshift.cli.options import (
     Target,
 )
 from treeshift.cli.output import emit_text
-from treeshift.errors import InputError
+from treeshift.runtime.errors import InputError
 
 app = typer.Typer(help="Write and check DUSTer's language packs.", no_args_is_help=True)
 
@@ -40,7 +40,7 @@ def new(
     """Write a pack to fill in, with words and word order suggested by the parallel text."""
     from treeshift.projection.inputs import Inputs
     from treeshift.projection.pipeline import draft
-    from treeshift.projection.template import serialize_pack
+    from treeshift.projection.porting.template import serialize_pack
 
     if output and output.is_file():
         raise InputError(f"{output}: this file exists, and may hold your edits. Remove it, or give another name")
@@ -65,9 +65,9 @@ def check(
 ) -> None:
     """Find the mistakes in a pack. With parallel text, also show how much of it is used."""
     from treeshift.projection.inputs import Inputs
-    from treeshift.projection.packs import pack_path, read_pack
-    from treeshift.projection.template import doubts, usage
-    from treeshift.projection.words import is_punctuation
+    from treeshift.projection.porting.template import doubts, usage
+    from treeshift.projection.rules.packs import pack_path, read_pack
+    from treeshift.projection.rules.words import is_punctuation
 
     if english and not target:
         raise InputError("give both sides of the parallel text, or neither")

@@ -12,7 +12,7 @@ import treeshift
 from treeshift.analysis.scores import score
 from treeshift.cli.options import Device, Output
 from treeshift.cli.output import emit
-from treeshift.files import refuse_to_overwrite, refuse_to_share_a_pipe
+from treeshift.runtime.files import refuse_to_overwrite, refuse_to_share_a_pipe
 from treeshift.treebank.reading import STANDARD_INPUT, read_trees, stream
 
 

@@ -25,8 +25,8 @@ from treeshift.cli.options import (
     Target,
 )
 from treeshift.cli.output import emit, emit_text
-from treeshift.errors import InputError
-from treeshift.files import atomic, refuse_to_overwrite, refuse_to_share_a_pipe
+from treeshift.runtime.errors import InputError
+from treeshift.runtime.files import atomic, refuse_to_overwrite, refuse_to_share_a_pipe
 from treeshift.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def project(
 
     from treeshift.projection import pipeline
     from treeshift.projection.inputs import Inputs, choose_pack
-    from treeshift.projection.packs import read_pack
+    from treeshift.projection.rules.packs import read_pack
 
     if sum(map(bool, (links, pseudo_links, aligner != "encoder"))) > 1:
         raise InputError("give just one of --aligner, --links and --pseudo-links")
@@ -116,11 +116,11 @@ def rewrite(
     conllu: Annotated[bool, Option("--conllu", help="Write trees, with each word's origin in MISC.")] = False,
 ) -> None:
     """Write pseudo-English (E′), one line a pair: to read, or to give to another aligner."""
-    from treeshift.projection import rewriting
-    from treeshift.projection.aligners import as_line
+    from treeshift.projection.alignment.aligners import as_line
     from treeshift.projection.inputs import Inputs
-    from treeshift.projection.packs import pack_path, read_pack
     from treeshift.projection.pairs import batched
+    from treeshift.projection.rules import rewriting
+    from treeshift.projection.rules.packs import pack_path, read_pack
 
     if not (pack or language):
         raise InputError("give --language or --pack. `treeshift pack new` drafts a pack")
@@ -143,7 +143,7 @@ def aer(
     ] = None,
 ) -> None:
     """Score word links against gold links."""
-    from treeshift.projection.evaluation import read_gold, score_links
+    from treeshift.projection.alignment.evaluation import read_gold, score_links
     from treeshift.projection.pairs import read_links
 
     refuse_to_share_a_pipe(filter(None, (gold, system, unaligned)))

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from treeshift.errors import InputError
-from treeshift.files import write_text
+from treeshift.runtime.errors import InputError
+from treeshift.runtime.files import write_text
 
 
 def report(
@@ -28,7 +28,9 @@ def report(
     update: Annotated[Path | None, Option(metavar="FILE.md", help="Refresh the marked tables in this file.")] = None,
 ) -> None:
     """Compare runs in one self-contained page, or export the tables."""
-    from treeshift.reporting import dashboard, export, results, runs
+    from treeshift.reporting import dashboard
+    from treeshift.reporting.compare import results, runs
+    from treeshift.reporting.render import export
 
     output = output or (None if update else Path("dashboard.html"))
     if output and output.suffix not in (".html", *export.FORMATS):

@@ -23,9 +23,9 @@ from lightning_fabric.plugins.environments.torchelastic import TorchElasticEnvir
 from lightning_fabric.utilities.exceptions import MisconfigurationException
 from torch import distributed
 
-from treeshift.errors import InputError
-from treeshift.experiment.config import Trainer
-from treeshift.hardware import fastest_dtype, pick_device
+from treeshift.experiment.config.schema import Trainer
+from treeshift.runtime.devices import fastest_dtype, pick_device
+from treeshift.runtime.errors import InputError
 from treeshift.training import fitting
 from treeshift.training.module import Listener, TrainingModule
 

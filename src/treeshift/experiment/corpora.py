@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import torch
 
-from treeshift.experiment.cache import Cache
-from treeshift.experiment.data import Source, Target
-from treeshift.parsing import vector_files
-from treeshift.parsing.corpus import Corpus, forms_of
+from treeshift.experiment.loading import Source, Target
+from treeshift.parsing.dataset import Corpus, forms_of
+from treeshift.parsing.embedders import vector_files
 from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.features import Features, Lexicon, Role
-from treeshift.treebank.forest import Floats, Forest, Vocabulary
+from treeshift.runtime.cache import Cache
+from treeshift.treebank.arrays import Floats, Forest, Vocabulary
 from treeshift.treebank.sentence import Sentence
 
 _CODE = ("parsing/features/*.py", "parsing/transformer.py", "parsing/word_table.py", "parsing/vector_files.py")

@@ -18,9 +18,9 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from treeshift.errors import InputError, missing_extra, short_errors
-from treeshift.experiment.groups import CONFIG_MODULE
-from treeshift.experiment.hydra_setup import register, resolved
+from treeshift.experiment.config.groups import CONFIG_MODULE
+from treeshift.experiment.config.hydra_setup import register, resolved
+from treeshift.runtime.errors import InputError, missing_extra, short_errors
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ def compose(job: str, overrides: Sequence[str]) -> dict[str, Any]:
 
 def run(job: str, composed: dict[str, Any], folder: Path) -> dict[str, Any]:
     # Imported only now, so that `--help` and a mistyped key are answered at once.
-    module = importlib.import_module(f"treeshift.experiment.{job}")
+    module = importlib.import_module(f"treeshift.experiment.jobs.{job}")
     folder = folder.expanduser()
     return dict(getattr(module, job)(composed | {"output_dir": str(folder)}, folder))
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from treeshift.errors import InputError
-from treeshift.parsing.curricula import Fixed
 from treeshift.parsing.parser import Member, Parser
-from treeshift.treebank.forest import Forest
+from treeshift.runtime.errors import InputError
+from treeshift.training.mixture import Fixed
+from treeshift.treebank.arrays import Forest
 
 if TYPE_CHECKING:
-    from treeshift.experiment.config import Config
+    from treeshift.experiment.config.schema import Config
     from treeshift.experiment.run import Run
 
 METHODS = "treeshift.experiment.methods"

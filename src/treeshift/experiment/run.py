@@ -12,25 +12,25 @@ import torch
 from safetensors.torch import load_file
 
 from treeshift.experiment import cluster
-from treeshift.experiment.cache import Cache
-from treeshift.experiment.config import Config
+from treeshift.experiment.config.schema import Config
 from treeshift.experiment.corpora import Corpora
-from treeshift.experiment.data import Source, Target
-from treeshift.hardware import pick_device
+from treeshift.experiment.loading import Source, Target
 from treeshift.lm.model import TagModel
-from treeshift.lm.module import TagModelModule
-from treeshift.parsing.corpus import Corpus
-from treeshift.parsing.curricula import Curriculum
+from treeshift.parsing.dataset import Corpus
 from treeshift.parsing.embedding import Inputs
-from treeshift.parsing.module import ParserModule
 from treeshift.parsing.network import Architecture, Network
 from treeshift.parsing.parser import Member, Parser
 from treeshift.parsing.storage import restore, trained_weights
 from treeshift.reporting.tracking import Tracker
-from treeshift.tensors import save_tensors
+from treeshift.runtime.cache import Cache
+from treeshift.runtime.devices import pick_device
+from treeshift.runtime.tensors import save_tensors
 from treeshift.training import fitting
+from treeshift.training.lm_module import TagModelModule
+from treeshift.training.mixture import Curriculum
 from treeshift.training.module import Point, TrainingModule
-from treeshift.treebank.forest import Forest, Vocabulary
+from treeshift.training.parser_module import ParserModule
+from treeshift.treebank.arrays import Forest, Vocabulary
 from treeshift.treebank.sentence import Sentence
 
 _ARRAYS_CODE = ("treebank/forest.py", "treebank/batching.py", "hardware.py")

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from treeshift.settings import Count, Fraction, Positive
+from treeshift.runtime.bounds import Count, Fraction, Positive
+from treeshift.treebank.arrays import Floats, Forest, Ints
 from treeshift.treebank.batching import length_batches, padded_words
-from treeshift.treebank.forest import Floats, Forest, Ints
 
 State = tuple[Tensor, Tensor]
 

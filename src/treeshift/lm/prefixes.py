@@ -4,10 +4,10 @@ import itertools
 
 import numpy as np
 
-from treeshift.compiling import compiled
 from treeshift.lm.model import TagModel
 from treeshift.lm.states import ExactStates, QuantisedStates, States
-from treeshift.treebank.forest import Floats, Ints, offsets_of
+from treeshift.runtime.compiling import compiled
+from treeshift.treebank.arrays import Floats, Ints, offsets_of
 
 # The columns of the prefix tree. Node 0 is the empty prefix, so 0 also serves as "no child" and "no sibling".
 _PARENT, _TAG, _FIRST_CHILD, _NEXT_SIBLING, _WAVE = range(5)

@@ -9,10 +9,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from treeshift.compiling import vectorised
-from treeshift.hardware import has_int8
 from treeshift.lm.model import TagModel
-from treeshift.treebank.forest import Floats, Ints
+from treeshift.runtime.compiling import vectorised
+from treeshift.runtime.devices import has_int8
+from treeshift.treebank.arrays import Floats, Ints
 
 _ROUND_TO = 64  # CPU kernels are compiled anew for each number of rows, which takes longer than the step
 _LEVELS = 127  # of an 8-bit integer, on either side of zero

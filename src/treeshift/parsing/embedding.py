@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from treeshift.parsing.corpus import Batch
-from treeshift.parsing.transformer import Checkpoint, WordEncoder
+from treeshift.parsing.dataset import Batch
+from treeshift.parsing.embedders.transformer import Checkpoint, WordEncoder
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 from torch import Tensor, nn
 
-from treeshift import plugins
-from treeshift.parsing.corpus import Batch
+from treeshift.parsing.dataset import Batch
 from treeshift.parsing.embedding import Embedding, Inputs
 from treeshift.parsing.layers import Labeler
-from treeshift.settings import Count, Fraction
-from treeshift.treebank.forest import UNKNOWN, Vocabulary
+from treeshift.runtime import plugins
+from treeshift.runtime.bounds import Count, Fraction
+from treeshift.treebank.arrays import UNKNOWN, Vocabulary
 
 ENCODERS = "treeshift.parsing.encoders"
 DECODERS = "treeshift.parsing.decoders"

@@ -10,13 +10,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treeshift.hardware import fastest_dtype, map_over_cores, tune_process
-from treeshift.parsing.corpus import Batch, Corpus, forms_of
+from treeshift.parsing.dataset import Batch, Corpus, forms_of
 from treeshift.parsing.features import Lexicon
+from treeshift.parsing.inference.mst import best_trees
 from treeshift.parsing.network import Network
-from treeshift.parsing.trees import best_trees
+from treeshift.runtime.devices import fastest_dtype, map_over_cores, tune_process
+from treeshift.treebank.arrays import ROOT_RELATION, Floats, Forest, Ints, Vocabulary
 from treeshift.treebank.batching import chunks, length_batches, padded_words
-from treeshift.treebank.forest import ROOT_RELATION, Floats, Forest, Ints, Vocabulary
 from treeshift.treebank.sentence import MAX_WORDS, Sentence
 
 _BATCH_WORDS = {"cpu": 1500, "cuda": 20_000}

@@ -9,16 +9,16 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from treeshift import plugins
-from treeshift.errors import InputError
-from treeshift.files import atomic, write_json
-from treeshift.hardware import pick_device
+from treeshift.parsing.embedders.transformer import Checkpoint
 from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, Architecture, Network
 from treeshift.parsing.parser import Member, Parser
-from treeshift.parsing.transformer import Checkpoint
-from treeshift.tensors import save_tensors
-from treeshift.treebank.forest import Vocabulary
+from treeshift.runtime import plugins
+from treeshift.runtime.devices import pick_device
+from treeshift.runtime.errors import InputError
+from treeshift.runtime.files import atomic, write_json
+from treeshift.runtime.tensors import save_tensors
+from treeshift.treebank.arrays import Vocabulary
 
 FORMAT = 1
 _DESCRIPTION = "model.json"

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from treeshift.errors import InputError
-from treeshift.files import is_pipe, refuse_to_share_a_pipe
-from treeshift.projection.aligners import Aligner, Eflomal, Given
-from treeshift.projection.packs import bundled, pack_path
+from treeshift.projection.alignment.aligners import Aligner, Eflomal, Given
 from treeshift.projection.pairs import Pair, pair_up
+from treeshift.projection.rules.packs import bundled, pack_path
+from treeshift.runtime.errors import InputError
+from treeshift.runtime.files import is_pipe, refuse_to_share_a_pipe
 from treeshift.treebank.batching import chunks
 from treeshift.treebank.reading import stream
 from treeshift.treebank.sentence import BLANK, NO_HEAD, Sentence
@@ -61,10 +61,10 @@ class Inputs:
         return {"encoder": self._similarity, "eflomal": Eflomal}[self.aligner]()
 
     def _similarity(self) -> Aligner:
-        from treeshift.hardware import pick_device, tune_process
+        from treeshift.parsing.embedders.transformer import Checkpoint
         from treeshift.parsing.features.pretrained import FrozenEncoder
-        from treeshift.parsing.transformer import Checkpoint
-        from treeshift.projection.similarity import Similarity
+        from treeshift.projection.alignment.similarity import Similarity
+        from treeshift.runtime.devices import pick_device, tune_process
 
         tune_process()
         return Similarity(FrozenEncoder(Checkpoint.of(self.encoder), pick_device(self.device)))

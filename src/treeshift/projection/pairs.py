@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from treeshift.errors import InputError
+from treeshift.runtime.errors import InputError
 from treeshift.treebank.reading import numbered_lines
 from treeshift.treebank.sentence import Sentence, error_at
 

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from treeshift.projection.aligners import Aligner
-from treeshift.projection.packs import EMPTY, Pack
+from treeshift.projection.alignment.aligners import Aligner
+from treeshift.projection.alignment.placeholders import settle
 from treeshift.projection.pairs import Links, Pair, batched
-from treeshift.projection.placeholders import settle
-from treeshift.projection.porting import draft_pack
-from treeshift.projection.rewriting import Pseudo, rewrite
-from treeshift.projection.trees import project_tree
-from treeshift.projection.words import look_up
+from treeshift.projection.porting.drafting import draft_pack
+from treeshift.projection.rules.packs import EMPTY, Pack
+from treeshift.projection.rules.rewriting import Pseudo, rewrite
+from treeshift.projection.rules.words import look_up
+from treeshift.projection.transfer.trees import project_tree
 from treeshift.treebank.sentence import Sentence, comment_pair
 
 

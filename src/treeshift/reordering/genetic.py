@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from treeshift.compiling import compiled
-from treeshift.hardware import map_over_cores
 from treeshift.lm.model import TagModel
 from treeshift.lm.prefixes import PrefixScorer
+from treeshift.reordering.linearisation import parents_or_none, projective_order, top_down
 from treeshift.reordering.operators import Stream, cross, mutate, uniform
-from treeshift.reordering.trees import parents_or_none, projective_order, top_down
-from treeshift.settings import Chance, Count, Natural
+from treeshift.runtime.bounds import Chance, Count, Natural
+from treeshift.runtime.compiling import compiled
+from treeshift.runtime.devices import map_over_cores
+from treeshift.treebank.arrays import Bools, Floats, Forest, Ints
 from treeshift.treebank.batching import length_batches
-from treeshift.treebank.forest import Bools, Floats, Forest, Ints
 
 # How many LM steps a batch of sentences may ask for. The scorer keeps a state for each.
 _BATCH_STEPS = {"cpu": 500_000, "cuda": 3_000_000}

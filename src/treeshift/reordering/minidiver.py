@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treeshift.errors import InputError
+from treeshift.reordering.linearisation import lay_out, own_distances
 from treeshift.reordering.permutations import OrderModel, all_places, features, item_counts, kinds_of, nodes_of
-from treeshift.reordering.trees import lay_out, own_distances
-from treeshift.settings import Chance, Count, Natural, Positive
-from treeshift.treebank.forest import Forest, Ints
+from treeshift.runtime.bounds import Chance, Count, Natural, Positive
+from treeshift.runtime.errors import InputError
+from treeshift.treebank.arrays import Forest, Ints
 
 _MAX_TRAINING_ITEMS = 5
 _MAX_TRAINING_WORDS = 200  # the gradient's memory grows with the deepest tree of a batch

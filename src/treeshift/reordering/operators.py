@@ -7,8 +7,8 @@ Words are numbered from 0 in an order that keeps subtrees contiguous, so the sub
 import numpy as np
 from numpy.typing import NDArray
 
-from treeshift.compiling import compiled
-from treeshift.treebank.forest import Ints
+from treeshift.runtime.compiling import compiled
+from treeshift.treebank.arrays import Ints
 
 Stream = NDArray[np.uint64]
 """One sentence's random numbers: a single SplitMix64 state, so that no sentence disturbs another's draws."""

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from treeshift.treebank.forest import Forest, Ints, offsets_of
+from treeshift.treebank.arrays import Forest, Ints, offsets_of
 
 MAX_ITEMS = 7
 _KINDS = {"VERB": 0, "NOUN": 1, "PROPN": 1, "PRON": 1}  # each kind of head has weights of its own

@@ -9,12 +9,13 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from treeshift.files import write_text
-from treeshift.reporting import charts, run_charts, sections, sweep, tables
-from treeshift.reporting.blocks import Block, Cell, Column, Table
-from treeshift.reporting.comparison import Comparison, Gold
+from treeshift.reporting import run_charts, sections
+from treeshift.reporting.compare import charts, sweep, tables
+from treeshift.reporting.compare.comparison import Comparison, Gold
+from treeshift.reporting.compare.systems import BASELINE, System, grouped, systems_of
 from treeshift.reporting.record import Record
-from treeshift.reporting.systems import BASELINE, System, grouped, systems_of
+from treeshift.reporting.render.blocks import Block, Cell, Column, Table
+from treeshift.runtime.files import write_text
 
 _MOST_NAMED = 6
 _MOST_SETTINGS_AMONG_RESULTS = 4
@@ -203,7 +204,7 @@ def _caveats(comparison: Comparison, records: Sequence[Record]) -> list[str]:
 
 @cache
 def _template() -> Template:
-    loader = PackageLoader("treeshift.reporting", "page")
+    loader = PackageLoader("treeshift.reporting.render", "page")
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )

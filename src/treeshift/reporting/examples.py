@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from treeshift.treebank.forest import UNKNOWN, Forest, offsets_of
+from treeshift.treebank.arrays import UNKNOWN, Forest, offsets_of
 from treeshift.treebank.sentence import BLANK, Sentence
 
 _COUNT = 3

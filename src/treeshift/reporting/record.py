@@ -13,10 +13,10 @@ from pydantic import TypeAdapter, ValidationError
 from treeshift.analysis import accuracy
 from treeshift.analysis.accuracy import Tally
 from treeshift.analysis.directionality import difference, directionality
-from treeshift.errors import InputError
-from treeshift.files import write_json, write_text
 from treeshift.reporting import examples
-from treeshift.treebank.forest import Forest
+from treeshift.runtime.errors import InputError
+from treeshift.runtime.files import write_json, write_text
+from treeshift.treebank.arrays import Forest
 from treeshift.treebank.sentence import Sentence
 
 METRICS = "metrics.json"

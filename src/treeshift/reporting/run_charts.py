@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean
 
 from treeshift.analysis.accuracy import ROOT, Tally
-from treeshift.reporting.blocks import (
+from treeshift.reporting.record import Record
+from treeshift.reporting.render.blocks import (
     BLUE,
     GREY,
     INK,
@@ -21,8 +22,7 @@ from treeshift.reporting.blocks import (
     line,
     stems,
 )
-from treeshift.reporting.drawing import draw_linked, draw_parse
-from treeshift.reporting.record import Record
+from treeshift.reporting.render.drawing import draw_linked, draw_parse
 
 Runs = Sequence[Record]
 

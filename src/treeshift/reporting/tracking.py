@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from treeshift.analysis.accuracy import ROOT
-from treeshift.files import write_text
 from treeshift.reporting import run_charts
 from treeshift.reporting.record import Record, flatten
+from treeshift.runtime.files import write_text
 
 if TYPE_CHECKING:
     from wandb import Run

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from treeshift.errors import InputError, missing_extra
-from treeshift.reporting.sweep import KEYS
-from treeshift.reporting.systems import SYMBOLS
+from treeshift.reporting.compare.sweep import KEYS
+from treeshift.reporting.compare.systems import SYMBOLS
 from treeshift.reporting.tracking import CONFIG_KEY
+from treeshift.runtime.errors import InputError, missing_extra
 
 if TYPE_CHECKING:
     from wandb_workspaces.workspaces import Workspace

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from treeshift.treebank.forest import Bools, Forest, Ints
+from treeshift.treebank.arrays import Bools, Forest, Ints
 from treeshift.treebank.sentence import Sentence
 
 

@@ -11,8 +11,8 @@ import pooch
 import requests
 from tqdm import tqdm
 
-from treeshift.errors import InputError
-from treeshift.files import atomic
+from treeshift.runtime.errors import InputError
+from treeshift.runtime.files import atomic
 from treeshift.treebank.releases import PAPER_RELEASE, REPOSITORIES, SPLITS, treebank_folder
 
 _RELEASE_FILE = "release.txt"

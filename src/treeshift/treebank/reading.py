@@ -9,8 +9,8 @@ from pathlib import Path
 
 from xopen import xopen
 
-from treeshift.errors import InputError
-from treeshift.files import user_path
+from treeshift.runtime.errors import InputError
+from treeshift.runtime.files import user_path
 from treeshift.treebank.rows import MAX_LINES, NOT_TABS, TOO_LONG, is_comment, sentence_of
 from treeshift.treebank.sentence import MAX_WORDS, UPOS, Sentence, error_at
 from treeshift.treebank.spreadsheets import tidied

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from treeshift.errors import InputError
+from treeshift.runtime.errors import InputError
 
 SPLITS = ("train", "dev", "test")
 PAPER_RELEASE = "2.2"

@@ -7,7 +7,7 @@ from typing import cast
 from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value
 
-from treeshift.errors import InputError
+from treeshift.runtime.errors import InputError
 from treeshift.treebank.sentence import BLANK, MAX_WORDS, NO_HEAD, UPOS, Extra, Sentence, error_at, sent_id_in
 
 MAX_LINES = 3 * MAX_WORDS  # room for comments, ranges and empty nodes

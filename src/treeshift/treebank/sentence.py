@@ -8,7 +8,7 @@ from conllu.models import TokenList
 from conllu.parser import DEFAULT_FIELDS, parse_pair_value, parse_token_and_metadata
 from conllu.serializer import serialize_field
 
-from treeshift.errors import InputError
+from treeshift.runtime.errors import InputError
 
 UPOS = (
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from treeshift.files import user_path, write_parts
+from treeshift.runtime.files import user_path, write_parts
 from treeshift.treebank.sentence import BLANK, NO_HEAD, Sentence
 
 

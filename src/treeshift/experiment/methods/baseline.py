@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
-from treeshift.parsing.curricula import Fixed
 from treeshift.parsing.network import Network
 from treeshift.parsing.parser import Member, Parser
+from treeshift.training.mixture import Fixed
 
 
 @dataclass(frozen=True, kw_only=True)

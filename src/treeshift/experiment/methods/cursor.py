@@ -9,7 +9,7 @@ from treeshift.analysis.similarity import similarity
 from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
 from treeshift.reordering import genetic
-from treeshift.treebank.forest import Forest
+from treeshift.treebank.arrays import Forest
 
 
 @dataclass(frozen=True, kw_only=True)

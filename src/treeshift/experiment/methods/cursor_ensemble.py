@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeshift.errors import InputError
-from treeshift.experiment.config import Config
+from treeshift.experiment.config.schema import Config
 from treeshift.experiment.methods import cursor
 from treeshift.experiment.methods.baseline import baseline_network
 from treeshift.experiment.run import Run
 from treeshift.parsing.parser import Member, Parser
-from treeshift.settings import Chance
+from treeshift.runtime.bounds import Chance
+from treeshift.runtime.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,20 +8,20 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from treeshift.errors import InputError
-from treeshift.experiment.config import Config
+from treeshift.experiment.config.schema import Config
 from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
-from treeshift.files import atomic, refuse_to_overwrite, write_json
-from treeshift.parsing.curricula import Fixed
+from treeshift.parsing.embedders.transformer import local_files
 from treeshift.parsing.parser import Member, Parser
-from treeshift.parsing.transformer import local_files
 from treeshift.projection.inputs import Inputs, choose_pack
-from treeshift.projection.packs import pack_path, read_pack
 from treeshift.projection.pipeline import project
+from treeshift.projection.rules.packs import pack_path, read_pack
 from treeshift.reporting.sections.duster import Summary
-from treeshift.settings import Chance, Count
-from treeshift.treebank.forest import Forest, Vocabulary
+from treeshift.runtime.bounds import Chance, Count
+from treeshift.runtime.errors import InputError
+from treeshift.runtime.files import atomic, refuse_to_overwrite, write_json
+from treeshift.training.mixture import Fixed
+from treeshift.treebank.arrays import Forest, Vocabulary
 from treeshift.treebank.reading import read
 from treeshift.treebank.sentence import Sentence
 from treeshift.treebank.writing import write

@@ -6,25 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeshift.errors import InputError
-from treeshift.experiment.config import Config
+from treeshift.experiment.config.schema import Config
 from treeshift.experiment.corpora import TrainAndDev
 from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
-from treeshift.files import write_text
-from treeshift.parsing.corpus import Corpus
-from treeshift.parsing.curricula import Fixed, Rewritten
+from treeshift.parsing.dataset import Corpus
+from treeshift.parsing.embedders.familiarity import familiarity
 from treeshift.parsing.embedding import Inputs
-from treeshift.parsing.familiarity import familiarity
 from treeshift.parsing.network import Network
 from treeshift.parsing.parser import Member, Parser
 from treeshift.reordering.grammar import file
 from treeshift.reordering.grammar.classes import by_name, overlay, own_chances
-from treeshift.reordering.grammar.languages import Grammar, LikeParses, RandomLanguages
+from treeshift.reordering.grammar.function_words import matching_rates, thinned
 from treeshift.reordering.grammar.search import search
-from treeshift.reordering.grammar.thinning import matching_rates, thinned
-from treeshift.settings import Natural, NonNegative
-from treeshift.treebank.forest import Floats, Forest, Vocabulary
+from treeshift.reordering.grammar.transforms import Grammar, LikeParses, RandomLanguages
+from treeshift.runtime.bounds import Natural, NonNegative
+from treeshift.runtime.errors import InputError
+from treeshift.runtime.files import write_text
+from treeshift.training.mixture import Fixed, Rewritten
+from treeshift.treebank.arrays import Floats, Forest, Vocabulary
 
 _ADAPTING_TREES = 5000
 _SELF_TRAINING_TREES = 3000

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from treeshift.experiment.config import Config
-from treeshift.experiment.data import spread
+from treeshift.experiment.config.schema import Config
+from treeshift.experiment.loading import spread
 from treeshift.experiment.method import Method
 from treeshift.experiment.methods.baseline import baseline_network
 from treeshift.experiment.run import Run
-from treeshift.parsing.constraints import Constraint, Relaxation, constraints_of, relax
+from treeshift.parsing.inference.lagrangian import Constraint, Relaxation, constraints_of, relax
 from treeshift.parsing.parser import Member, Parser
-from treeshift.settings import Count
-from treeshift.treebank.forest import Forest
+from treeshift.runtime.bounds import Count
+from treeshift.treebank.arrays import Forest
 
 _CODE = ("parsing/**/*.py", "treebank/batching.py", "experiment/methods/lagrarelax.py")
 

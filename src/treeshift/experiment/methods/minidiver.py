@@ -10,8 +10,8 @@ from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
 from treeshift.reordering import minidiver
 from treeshift.reordering.permutations import OrderModel
-from treeshift.tensors import save_tensors
-from treeshift.treebank.forest import Forest
+from treeshift.runtime.tensors import save_tensors
+from treeshift.treebank.arrays import Forest
 
 _CODE = ("reordering/minidiver.py", "reordering/permutations.py", "treebank/forest.py")
 _WEIGHTS = "weights.safetensors"

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from treeshift.parsing import network
-from treeshift.parsing.corpus import Batch
+from treeshift.parsing.dataset import Batch
+from treeshift.parsing.inference.mst import best_trees
 from treeshift.parsing.layers import projection
-from treeshift.parsing.trees import best_trees
-from treeshift.settings import Count
+from treeshift.runtime.bounds import Count
 
 
 @dataclass(frozen=True, kw_only=True)

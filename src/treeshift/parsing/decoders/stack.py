@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from treeshift.parsing import network
-from treeshift.parsing.corpus import Batch
+from treeshift.parsing.dataset import Batch
+from treeshift.parsing.inference.transitions import State, beam_search, oracle
 from treeshift.parsing.layers import SharedDropout, projection
-from treeshift.parsing.transitions import State, beam_search, oracle
-from treeshift.settings import Count
+from treeshift.runtime.bounds import Count
 
 
 @dataclass(frozen=True, kw_only=True)

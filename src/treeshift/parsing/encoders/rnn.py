@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from treeshift.parsing import network
 from treeshift.parsing.layers import SharedDropout
-from treeshift.settings import Count
+from treeshift.runtime.bounds import Count
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from treeshift.parsing import network
-from treeshift.settings import Count
+from treeshift.runtime.bounds import Count
 
 
 @dataclass(frozen=True, kw_only=True)

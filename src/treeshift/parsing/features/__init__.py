@@ -14,7 +14,7 @@ import torch
 from numpy.typing import NDArray
 
 from treeshift.parsing.embedding import Inputs
-from treeshift.settings import Count, Fraction
+from treeshift.runtime.bounds import Count, Fraction
 
 Role = Literal["source", "target"]
 Vectors = NDArray[np.float16]

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from treeshift.errors import InputError
+from treeshift.parsing.embedders.word_table import WordTable, convert, shape_of
 from treeshift.parsing.features import Features, Lexicon, Role, Store, Vectors
-from treeshift.parsing.word_table import WordTable, convert, shape_of
+from treeshift.runtime.errors import InputError
 
 _TABLE = "words.safetensors"
 

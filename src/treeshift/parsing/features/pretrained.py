@@ -8,11 +8,11 @@ from typing import Any
 
 import torch
 
-from treeshift.hardware import fastest_dtype
+from treeshift.parsing.embedders.transformer import Checkpoint, WordEncoder, local_files
 from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.features import Features, Lexicon, Role, Store, Vectors
-from treeshift.parsing.transformer import Checkpoint, WordEncoder, local_files
-from treeshift.settings import Count
+from treeshift.runtime.bounds import Count
+from treeshift.runtime.devices import fastest_dtype
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from treeshift.treebank.forest import Bools, Floats, Forest, Ints, Vocabulary
+from treeshift.treebank.arrays import Bools, Floats, Forest, Ints, Vocabulary
 
 # A class is named for its relation and one of these.
 KINDS = ("", "_pronoun", "_particle", "_name", "_of_verb")

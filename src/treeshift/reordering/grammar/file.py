@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeshift.errors import InputError
 from treeshift.reordering.grammar.classes import class_counts, class_names, movable, own_chances
-from treeshift.treebank.forest import Floats, Forest, Vocabulary
+from treeshift.runtime.errors import InputError
+from treeshift.treebank.arrays import Floats, Forest, Vocabulary
 from treeshift.treebank.reading import numbered_lines
 
 _SIDES = {"before": 0.0, "after": 1.0, "either": 0.5}

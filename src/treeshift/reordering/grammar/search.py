@@ -6,7 +6,7 @@ import numpy as np
 
 from treeshift.reordering.grammar.classes import by_name, class_counts, class_names, movable, overlay, own_chances
 from treeshift.reordering.grammar.trigrams import TrigramLikelihood
-from treeshift.treebank.forest import Floats, Forest
+from treeshift.treebank.arrays import Floats, Forest
 
 _TREES = 4000
 _VALUES = (0.0, 0.15, 0.5, 0.85, 1.0)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from treeshift.compiling import compiled
 from treeshift.reordering.grammar.classes import class_names, has_relation, word_classes
-from treeshift.reordering.trees import own_distances, parents_or_none
-from treeshift.treebank.forest import Bools, Floats, Forest, Ints
+from treeshift.reordering.linearisation import own_distances, parents_or_none
+from treeshift.runtime.compiling import compiled
+from treeshift.treebank.arrays import Bools, Floats, Forest, Ints
 
 
 def farther_counts(forest: Forest) -> Floats:

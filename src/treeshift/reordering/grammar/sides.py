@@ -3,7 +3,7 @@
 import numpy as np
 
 from treeshift.reordering.grammar.classes import UNMOVED, has_relation
-from treeshift.treebank.forest import Floats, Forest, Ints
+from treeshift.treebank.arrays import Floats, Forest, Ints
 
 
 def side_draws(forest: Forest, groups: Ints, rng: np.random.Generator) -> Floats:

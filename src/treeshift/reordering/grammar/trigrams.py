@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from treeshift.compiling import compiled
 from treeshift.reordering.grammar import siblings
 from treeshift.reordering.grammar.classes import has_tag, word_classes
 from treeshift.reordering.grammar.sides import side_draws
-from treeshift.reordering.trees import Layout
-from treeshift.treebank.forest import Bools, Floats, Forest, Ints
+from treeshift.reordering.linearisation import Layout
+from treeshift.runtime.compiling import compiled
+from treeshift.treebank.arrays import Bools, Floats, Forest, Ints
 
 _PRIOR_COUNT = 5
 _LOWER_ORDER_WEIGHT = 0.2

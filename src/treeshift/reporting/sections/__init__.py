@@ -1,9 +1,9 @@
 """What only some methods have to show. `Record.sections[NAME]` is drawn by `blocks` in this package's NAME.py."""
 
-from treeshift import plugins
-from treeshift.errors import InputError
-from treeshift.reporting.blocks import Block, Drawings
 from treeshift.reporting.record import Record
+from treeshift.reporting.render.blocks import Block, Drawings
+from treeshift.runtime import plugins
+from treeshift.runtime.errors import InputError
 
 
 def blocks(record: Record) -> list[Block]:

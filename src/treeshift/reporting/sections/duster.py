@@ -6,13 +6,13 @@ from collections import Counter
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from treeshift.reporting.blocks import BLUE, Block, Cell, Chart, Column, Drawings, Table, axis, bars, categories
-from treeshift.reporting.drawing import draw_linked
 from treeshift.reporting.examples import Tree
+from treeshift.reporting.render.blocks import BLUE, Block, Cell, Chart, Column, Drawings, Table, axis, bars, categories
+from treeshift.reporting.render.drawing import draw_linked
 
 if TYPE_CHECKING:
-    from treeshift.projection.packs import Pack
     from treeshift.projection.pipeline import Projection
+    from treeshift.projection.rules.packs import Pack
 
 _EXAMPLES = 4
 _READABLE = 8  # words
@@ -44,8 +44,8 @@ class Summary:
         return kept
 
     def content(self) -> dict[str, Any]:
-        from treeshift.projection.packs import universal_rules
-        from treeshift.projection.rules import DIVERGENCES
+        from treeshift.projection.rules.format import DIVERGENCES
+        from treeshift.projection.rules.packs import universal_rules
 
         rules = universal_rules() | (self.pack.own_rules if self.pack else {})
         # One example for each type of divergence, before a second of any.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from treeshift.reporting.blocks import BLUE, GREY, ORANGE, Chart, axis, categories, dots, stems
+from treeshift.reporting.render.blocks import BLUE, GREY, ORANGE, Chart, axis, categories, dots, stems
 
 
 def blocks(classes: Sequence[dict[str, Any]]) -> list[Chart]:

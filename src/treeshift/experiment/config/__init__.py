@@ -1,0 +1,1 @@
+"""Compose a job's config with Hydra, and check it."""

@@ -1,0 +1,1 @@
+"""The jobs that write run folders: training, reordering and measuring similarity."""

@@ -1,0 +1,35 @@
+"""How well word vectors know a language, judged from its tagged text alone."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from treeshift.parsing.dataset import Corpus
+from treeshift.treebank.sentence import UNSCORED_TAGS
+
+_WORDS = 30_000
+_RIDGE = 1000.0
+_ALIKE_EVERYWHERE = (*UNSCORED_TAGS, "NUM", "X")
+
+
+def familiarity(source: Corpus, text: Corpus) -> float:
+    """The correlation between the text's tags and those that a linear map, fitted on the source, reads off its vectors.
+
+    Unlike a count of unknown word pieces, it also falls for an unseen language in a known alphabet.
+    """
+    vectors, tags = _examples(source)
+    weights = torch.linalg.solve(vectors.T @ vectors + _RIDGE * torch.eye(vectors.size(1)), vectors.T @ tags)
+    vectors, tags = _examples(text)
+    predicted = vectors @ weights
+    return float(torch.cosine_similarity((predicted - predicted.mean(0)).flatten(), tags.flatten(), dim=0))
+
+
+def _examples(corpus: Corpus) -> tuple[Tensor, Tensor]:
+    """Normalised vectors `[word, size]`, and centred indicators `[word, tag]`."""
+    forest = corpus.forest
+    words = np.flatnonzero(~np.isin(forest.vocabulary.tags, _ALIKE_EVERYWHERE)[forest.tags])
+    words = words[:: max(1, len(words) // _WORDS)]
+    vectors = corpus.vectors_at(forest.origins[words])
+    assert vectors is not None
+    tags = torch.eye(len(forest.vocabulary.tags))[forest.tags[words]]
+    return torch.nn.functional.layer_norm(vectors, vectors.shape[1:]), tags - tags.mean(0)

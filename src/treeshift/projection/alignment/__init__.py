@@ -1,0 +1,1 @@
+"""Word alignment between pseudo-English and the translation."""

@@ -1,0 +1,1 @@
+"""Draft and check a pack for a new language."""

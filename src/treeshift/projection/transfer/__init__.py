@@ -1,0 +1,1 @@
+"""Carry a tree across word links, and repair what is missing."""

@@ -1,0 +1,75 @@
+"""Lay trees out as word orders in which every subtree is contiguous."""
+
+import numpy as np
+
+from treeshift.runtime.compiling import compiled
+from treeshift.treebank.arrays import Bools, Floats, Forest, Ints
+
+
+class Layout:
+    """Siblings on one side stand by `distance`, the smallest nearest the head. The sides are left to `order`."""
+
+    def __init__(self, forest: Forest, distance: Floats | Ints) -> None:
+        self.starts = forest.starts
+        self.parents = parents_or_none(forest)
+        self.words, self.sizes = top_down(self.parents)
+        self.outward = np.lexsort((distance, self.parents))
+
+    def order(self, follows_head: Bools) -> Ints:
+        return _place(self.starts, self.parents, self.words, self.sizes, self.outward, follows_head)
+
+
+def lay_out(forest: Forest, follows_head: Bools, distance: Floats | Ints) -> Ints:
+    return Layout(forest, distance).order(follows_head)
+
+
+def projective_order(forest: Forest) -> Ints:
+    """The forest's own order, but for crossing arcs, whose words are brought to their heads."""
+    return lay_out(forest, forest.follows_head, own_distances(forest))
+
+
+def own_distances(forest: Forest) -> Ints:
+    distances: Ints = np.abs(np.arange(len(forest.heads)) - forest.parents)
+    return distances
+
+
+def parents_or_none(forest: Forest) -> Ints:
+    return np.where(forest.heads > 0, forest.parents, -1)
+
+
+@compiled
+def top_down(parents: Ints) -> tuple[Ints, Ints]:
+    """The words with every head before its dependents, and the size of each word's subtree. A root's parent is -1."""
+    waiting = np.zeros(len(parents) + 1, np.int64)  # the last entry stands for the roots' parent
+    for parent in parents:
+        waiting[parent] += 1
+    sizes = np.ones(len(parents) + 1, np.int64)
+    words = np.empty(len(parents), np.int64)
+    place = len(parents)
+    for word in range(len(parents)):
+        while word >= 0 and waiting[word] == 0:
+            waiting[word] = -1
+            place -= 1
+            words[place] = word
+            sizes[parents[word]] += sizes[word]
+            word = parents[word]
+            waiting[word] -= 1
+    return words, sizes[:-1]
+
+
+@compiled
+def _place(starts: Ints, parents: Ints, words: Ints, sizes: Ints, outward: Ints, follows: Bools) -> Ints:
+    # How many words a head's dependents take up on each side, and how many stand between each subtree and its head.
+    taken = np.zeros((len(parents) + 1, 2), np.int32)
+    gap = np.empty(len(parents), np.int32)
+    for word in outward:
+        gap[word] = taken[parents[word], int(follows[word])]
+        taken[parents[word], int(follows[word])] += sizes[word]
+    position = np.zeros(len(parents), np.int32)
+    order = np.empty(len(parents), np.int64)
+    for word in words:
+        step = 1 + gap[word] if follows[word] else -gap[word] - sizes[word]
+        first = starts[word] if parents[word] < 0 else position[parents[word]] + step
+        position[word] = first + taken[word, 0]
+        order[position[word]] = word
+    return order

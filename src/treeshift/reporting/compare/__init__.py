@@ -1,0 +1,1 @@
+"""Find runs, group them into systems, and compare those."""

@@ -1,0 +1,1 @@
+"""Tables, charts and trees as HTML, SVG and text."""
