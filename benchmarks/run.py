@@ -45,7 +45,7 @@ def row(work: str, peer: float, ours: float, note: str = "") -> None:
 
 
 def reordering(run, folder: Path) -> None:
-    trees, model, settings = run.source.forests.train, run.lm, run.config.ga
+    trees, model, settings = run.source.arrays.train, run.lm, run.config.ga
     (folder / "lengths.json").write_text(json.dumps(trees.lengths.tolist()))
     peer = json.loads(command(sys.executable, PEERS, "algorithm", folder / "lengths.json"))
     for name in ("int8", "fp32"):
@@ -53,7 +53,7 @@ def reordering(run, folder: Path) -> None:
         search(trees.select(np.arange(100)))  # compiles
         results = []
         ours = seconds(lambda: results.append(search(trees)))  # noqa: B023
-        row(f"GA search, {name}", peer, ours, f"mean fitness {model.score(results[0].forest).mean():.2f}")
+        row(f"GA search, {name}", peer, ours, f"mean fitness {model.score(results[0].trees).mean():.2f}")
     overrides = ("target=ja", "trainer=cpu", f"cache_dir={folder / 'cold'}", f"output_dir={folder / 'reorder'}")
     row(
         "`python reorder.py`, cold cache",

@@ -1,7 +1,7 @@
 """Made-up runs for the tests of reports."""
 
 import numpy as np
-from trees import forest_of, random_trees
+from trees import arrays_of, random_trees
 
 from treeshift.analysis.scores import score
 from treeshift.reporting.record import describe
@@ -40,8 +40,8 @@ def run(target="ja", method="cursor", right=0.7, *, gold=None, split="test", met
     gold = gold or random_trees(list(target.encode()), 12)
     predicted = spoiled(gold, right, np.random.default_rng(config["seed"]))
     scores = score(gold, predicted)
-    forest = forest_of(gold)
-    mirrored = forest.reordered(2 * forest.starts + np.repeat(forest.lengths, forest.lengths) - 1 - forest.origins)
+    arrays = arrays_of(gold)
+    mirrored = arrays.reordered(2 * arrays.starts + np.repeat(arrays.lengths, arrays.lengths) - 1 - arrays.origins)
     return describe(
         config=config,
         metrics={f"{split}/uas": scores.uas, f"{split}/las": scores.las, "data/paper_test_set": True} | dict(metrics),

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from treeshift.treebank.arrays import Forest, Vocabulary
+from treeshift.treebank.arrays import TreeArrays, Vocabulary
 from treeshift.treebank.sentence import UPOS, Sentence
 
 RELATIONS = ("nsubj", "obj", "amod", "case", "advmod", "conj", "punct")
@@ -32,8 +32,8 @@ def random_trees(seed, count, longest=12):
     return [random_tree(rng, rng.integers(1, longest + 1)) for _ in range(count)]
 
 
-def forest_of(trees):
-    return Forest.of_trees(trees, VOCABULARY)
+def arrays_of(trees):
+    return TreeArrays.of_trees(trees, VOCABULARY)
 
 
 def ancestors(heads, word):
@@ -68,11 +68,11 @@ def tag_model(layers=2):
     """Untrained, with weights large enough to tell orders apart."""
     import torch
 
-    from treeshift.lm.model import Settings, TagModel
+    from treeshift.lm.model import LMConfig, TagModel
 
     torch.manual_seed(0)
     sizes = {"tag_size": 8, "hidden": 16, "layers": layers, "batch_words": 1, "max_epochs": 1, "patience": 1}
-    settings = Settings(dropout=0.0, rate=0.1, **sizes)
+    settings = LMConfig(dropout=0.0, rate=0.1, **sizes)
     model = TagModel(len(UPOS), settings).eval()
     for weight in model.parameters():
         torch.nn.init.normal_(weight, std=0.6)

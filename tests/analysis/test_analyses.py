@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 from records import spoiled
-from trees import forest_of, random_trees, tree
+from trees import arrays_of, random_trees, tree
 
 from treeshift.analysis.accuracy import Tally, by_distance, by_relation, by_sentence
 from treeshift.analysis.directionality import difference, directionality
@@ -32,7 +32,7 @@ def test_directionality_equals_a_plain_count():
                 sides[relation].append(word > head)
     expected = pytest.approx({relation: np.mean(found) for relation, found in sides.items()})
     assert directionality(trees) == expected
-    assert directionality(forest_of(trees)) == expected
+    assert directionality(arrays_of(trees)) == expected
 
 
 def test_directionality_ignores_subtypes_and_roots():

@@ -107,7 +107,7 @@ def test_vectors_that_do_not_know_the_target_are_left_out(train, tmp_path, monke
     train("method=grammar method.tags_parser=true PRETRAINED", "unknown")
     train("method=grammar", "tags")
     assert weights(tmp_path / "unknown") == weights(tmp_path / "tags")
-    assert treeshift.load(tmp_path / "unknown/model").lexicon is None
+    assert treeshift.load(tmp_path / "unknown/model").embedder is None
 
 
 def test_a_corrected_grammar_is_followed(tiny, tmp_path):

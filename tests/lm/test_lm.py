@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import torch
 from disks import room_for
-from trees import VOCABULARY, forest_of, random_trees, tag_model, tree
+from trees import VOCABULARY, arrays_of, random_trees, tag_model, tree
 
-from treeshift.lm.model import Settings, TagModel
+from treeshift.lm.model import LMConfig, TagModel
 from treeshift.lm.prefixes import PrefixScorer
 from treeshift.runtime.errors import short_errors
 from treeshift.training import fitting
@@ -15,9 +15,9 @@ from treeshift.training.lm_module import TagModelModule
 
 
 def test_a_score_is_the_sum_of_the_steps_and_the_end():
-    model, forest = tag_model(), forest_of(random_trees(0, 20))
-    for sentence, score in enumerate(model.score(forest)):
-        tags = [model.boundary, *forest.select(np.array([sentence])).tags, model.boundary]
+    model, arrays = tag_model(), arrays_of(random_trees(0, 20))
+    for sentence, score in enumerate(model.score(arrays)):
+        tags = [model.boundary, *arrays.select(np.array([sentence])).tags, model.boundary]
         total, state = 0.0, None
         for tag, following in pairwise(tags):
             log_probabilities, state = model(torch.tensor([[tag]]), state)
@@ -28,20 +28,20 @@ def test_a_score_is_the_sum_of_the_steps_and_the_end():
 @pytest.mark.parametrize(("quantised", "tolerance"), [(False, 1e-5), (True, 1e-2)])
 @pytest.mark.parametrize("layers", [1, 2, 3])
 def test_shared_prefixes_score_as_the_plain_model_does(layers, quantised, tolerance):
-    model, forest, rng = tag_model(layers), forest_of(random_trees(1, 30)), np.random.default_rng(0)
-    scorer = PrefixScorer(model, 12 * len(forest.tags), quantised)
+    model, arrays, rng = tag_model(layers), arrays_of(random_trees(1, 30)), np.random.default_rng(0)
+    scorer = PrefixScorer(model, 12 * len(arrays.tags), quantised)
     for _ in range(3):
-        changed = np.where(rng.random((4, len(forest.tags))) < 0.1, 0, forest.tags)
-        expected = [model.score(replace(forest, tags=row)) for row in changed]
-        np.testing.assert_allclose(scorer.score(changed, forest.offsets), expected, rtol=tolerance)
+        changed = np.where(rng.random((4, len(arrays.tags))) < 0.1, 0, arrays.tags)
+        expected = [model.score(replace(arrays, tags=row)) for row in changed]
+        np.testing.assert_allclose(scorer.score(changed, arrays.offsets), expected, rtol=tolerance)
 
 
 def test_quantised_scores_are_the_same_with_and_without_8_bit_instructions(monkeypatch):
-    model, forest = tag_model(2), forest_of(random_trees(1, 30))
+    model, arrays = tag_model(2), arrays_of(random_trees(1, 30))
 
     def scores(native):
         monkeypatch.setattr("treeshift.lm.states.has_int8", lambda: native)
-        return PrefixScorer(model, len(forest.tags), quantised=True).score(forest.tags[None], forest.offsets)
+        return PrefixScorer(model, len(arrays.tags), quantised=True).score(arrays.tags[None], arrays.offsets)
 
     np.testing.assert_array_equal(scores(native=True), scores(native=False))
 
@@ -55,10 +55,10 @@ def test_each_distinct_prefix_is_computed_once():
 
 def test_training_learns_the_order_and_keeps_the_best_epoch(tmp_path):
     def text(tags, count):
-        return forest_of([tree([0, 1, 1], tags)] * count)
+        return arrays_of([tree([0, 1, 1], tags)] * count)
 
     sizes = {"tag_size": 8, "hidden": 16, "layers": 1, "batch_words": 30, "max_epochs": 4, "patience": 2}
-    settings = Settings(dropout=0.0, rate=0.03, **sizes)
+    settings = LMConfig(dropout=0.0, rate=0.03, **sizes)
     torch.manual_seed(0)
     model = TagModel(len(VOCABULARY.tags), settings)
     module = TagModelModule(model, text(["NOUN", "ADP", "VERB"], 100), settings, seed=0)
@@ -77,8 +77,8 @@ def test_a_checkpoint_on_a_full_disk_is_named(tmp_path):
 
 
 def test_an_epoch_of_a_huge_text_is_a_fresh_draw_of_bounded_size():
-    text = forest_of(random_trees(2, 500)).select(np.arange(30_000) % 500)
-    settings = Settings(tag_size=8, hidden=16, layers=1, dropout=0, rate=0.1, batch_words=100, max_epochs=2, patience=1)
+    text = arrays_of(random_trees(2, 500)).select(np.arange(30_000) % 500)
+    settings = LMConfig(tag_size=8, hidden=16, layers=1, dropout=0, rate=0.1, batch_words=100, max_epochs=2, patience=1)
     module = TagModelModule(tag_model(), text, settings, seed=0)
     first, second = (module.training_batches(epoch, np.random.default_rng(epoch)) for epoch in range(2))
     assert (len(first), len(second), len(module.dev_text)) == (200, 200, 2000)

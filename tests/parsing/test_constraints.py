@@ -44,7 +44,7 @@ def test_violated_shares_are_brought_into_their_margins(parser_of, value):
     parser.members[0].network.decoder.bilinear.weight.data *= 100
     constraints = constraints_of({"object": value, "adposition": value, "adjective": value}, VOCABULARY)
     targets, margins = np.array([(c.target, c.margin) for c in constraints]).T
-    fit = relax(parser, parser.corpus(sentences), constraints, Relaxation())
+    fit = relax(parser, parser.dataset(sentences), constraints, Relaxation())
     before, after = (shares_in(p.parse(sentences)) for p in (parser, replace(parser, arc_bias=fit.arc_bias)))
     assert (abs(before - targets) > margins).any()
     assert (abs(after - targets) <= margins).all()
@@ -53,7 +53,7 @@ def test_violated_shares_are_brought_into_their_margins(parser_of, value):
 
 def test_a_share_with_no_arcs_holds(parser_of):
     parser = parser_of()
-    fit = relax(parser, parser.corpus(text(["VERB", "ADV"])), constraints_of({"numeral": 2}, VOCABULARY), Relaxation())
+    fit = relax(parser, parser.dataset(text(["VERB", "ADV"])), constraints_of({"numeral": 2}, VOCABULARY), Relaxation())
     assert len(fit.shares) == 1
     assert not fit.arc_bias.any()
 

@@ -34,7 +34,7 @@ def lexicon_of(tmp_path):
             keys["target_rotation"] = tmp_path / "xx.txt"
             keys["target_rotation"].write_text(rotation)
         keys = {"source_vectors": tmp_path / name, "target_vectors": tmp_path / name} | keys
-        return fasttext.Settings(name="fasttext", **keys).lexicon(role, store, torch.device("cpu"))
+        return fasttext.FastTextConfig(name="fasttext", **keys).embedder(role, store, torch.device("cpu"))
 
     return make
 
@@ -99,17 +99,17 @@ def test_both_languages_need_vectors_of_one_size(lexicon_of, tmp_path):
 
 
 def test_a_saved_model_knows_every_word_without_the_cache(lexicon_of, tmp_path):
-    lexicon = lexicon_of()
+    embedder = lexicon_of()
     architecture = Architecture(
-        fasttext.Settings(name="fasttext").inputs(lexicon),
-        rnn.Settings(name="rnn", dropout=0.0, hidden=4, layers=1),
-        graph.Settings(name="graph", dropout=0.0, label_size=4, arc_size=4),
+        fasttext.FastTextConfig(name="fasttext").inputs(embedder),
+        rnn.RNNConfig(name="rnn", dropout=0.0, hidden=4, layers=1),
+        graph.GraphConfig(name="graph", dropout=0.0, label_size=4, arc_size=4),
     )
-    storage.save(Parser(VOCABULARY, [Member(Network(architecture, VOCABULARY))], lexicon), tmp_path / "model")
-    shutil.rmtree(lexicon.file.parent)
+    storage.save(Parser(VOCABULARY, [Member(Network(architecture, VOCABULARY))], embedder), tmp_path / "model")
+    shutil.rmtree(embedder.file.parent)
     (tmp_path / "xx.vec").unlink()
     parser, sentence = treeshift.load(tmp_path / "model"), tree([0, 1, 1], forms=["Paris", "1066", "never"])
-    assert parser.corpus([sentence]).vectors.tolist() == [[3, 4], [7, 8], [0, 0]]
+    assert parser.dataset([sentence]).vectors.tolist() == [[3, 4], [7, 8], [0, 0]]
     assert parser.parse([sentence])[0].heads.count(0) == 1
 
     table = load_file(tmp_path / "model/words.safetensors")

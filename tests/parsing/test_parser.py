@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from trees import all_trees, forest_of, is_tree, random_trees, tree
+from trees import all_trees, arrays_of, is_tree, random_trees, tree
 
 import treeshift
-from treeshift.parsing.dataset import Corpus
+from treeshift.parsing.dataset import Dataset
 from treeshift.parsing.inference.mst import best_trees
 from treeshift.parsing.parser import _BATCH_WORDS
 from treeshift.runtime.errors import InputError
@@ -26,16 +26,16 @@ CONLLU = """\
 """
 
 
-def gold_corpus(parser, trees):
-    return replace(parser.corpus(trees), forest=forest_of(trees))
+def gold_dataset(parser, trees):
+    return replace(parser.dataset(trees), trees=arrays_of(trees))
 
 
 @torch.no_grad()
 def test_a_sentence_scores_the_same_in_any_batch(parser_of, encoder, decoder, features):
     parser, trees = parser_of(encoder, decoder, features), random_trees(0, 6)
     network = parser.members[0].network
-    together = gold_corpus(parser, trees).batch(np.arange(6))
-    alone = [gold_corpus(parser, [sentence]).batch(np.arange(1)) for sentence in trees]
+    together = gold_dataset(parser, trees).batch(np.arange(6))
+    alone = [gold_dataset(parser, [sentence]).batch(np.arange(1)) for sentence in trees]
     for encoded, batch in zip(network.encode(together), alone, strict=True):
         torch.testing.assert_close(encoded[: 1 + batch.mask.size(1)], network.encode(batch)[0], atol=1e-4, rtol=0)
     total = sum(network.loss(batch) * batch.mask.sum() for batch in alone)
@@ -95,7 +95,7 @@ def test_graph_decoding_finds_the_enumerated_best_tree():
 def test_a_graph_parser_returns_the_best_tree_under_its_scores(parser_of, encoder, features):
     parser = parser_of(encoder, "graph", features)
     for sentence in parser.parse(random_trees(2, 8, longest=4)):
-        scores = parser.arc_scores(parser.corpus([sentence]).batch(np.arange(1)))[0].numpy()
+        scores = parser.arc_scores(parser.dataset([sentence]).batch(np.arange(1)))[0].numpy()
         totals = {heads: scores[range(len(heads)), heads].sum() for heads in all_trees(len(sentence))}
         assert totals[sentence.heads] == pytest.approx(max(totals.values()), abs=1e-4)
 
@@ -110,7 +110,7 @@ def test_a_chain_of_1000_words_is_trained_on_and_parsed(parser_of, encoder, deco
     assert is_tree(parser.parse([chain])[0].heads)
     network = parser.members[0].network.train()
     with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
-        loss = network.loss(gold_corpus(parser, [chain]).batch(np.arange(1)))
+        loss = network.loss(gold_dataset(parser, [chain]).batch(np.arange(1)))
     loss.backward()
     # A weight with no gradient would stop a distributed run.
     assert all(weight.grad.isfinite().all() for weight in network.parameters() if weight.requires_grad)
@@ -119,7 +119,7 @@ def test_a_chain_of_1000_words_is_trained_on_and_parsed(parser_of, encoder, deco
 def test_each_parser_can_learn_a_few_trees(parser_of, encoder, decoder):
     parser = parser_of(encoder, decoder)
     trees = [tree([2, 0, 4, 2], ["PRON", "VERB", "DET", "NOUN"]), tree([3, 4, 0, 3], ["ADJ", "ADV", "AUX", "X"])]
-    network, batch = parser.members[0].network, Corpus(forest_of(trees)).batch(np.arange(2))
+    network, batch = parser.members[0].network, Dataset(arrays_of(trees)).batch(np.arange(2))
     optimizer = torch.optim.Adam(network.parameters(), 0.02, fused=True)
     for _ in range(30):
         optimizer.zero_grad()
@@ -132,7 +132,7 @@ def test_each_parser_can_learn_a_few_trees(parser_of, encoder, decoder):
 def test_the_loss_and_the_search_read_nothing_back_from_the_device(parser_of, encoder, decoder):
     """The meta device holds no values, and refuses tensors that were left on the CPU."""
     network = parser_of(encoder, decoder).members[0].network.to("meta")
-    batch = Corpus(forest_of(random_trees(0, 3, longest=3))).batch(np.arange(3)).to(torch.device("meta"))
+    batch = Dataset(arrays_of(random_trees(0, 3, longest=3))).batch(np.arange(3)).to(torch.device("meta"))
     assert network.loss(batch).is_meta
     if decoder == "stack":
         assert network.decoder.heads(network.encode(batch), batch.mask).shape == batch.mask.shape

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import torch
-from trees import all_trees, forest_of, is_tree, keeps_subtrees_contiguous, random_trees, tree
+from trees import all_trees, arrays_of, is_tree, keeps_subtrees_contiguous, random_trees, tree
 
-from treeshift.parsing.dataset import Corpus
+from treeshift.parsing.dataset import Dataset
 from treeshift.parsing.decoders import stack
 from treeshift.parsing.inference.transitions import beam_search, oracle
 
@@ -11,12 +11,12 @@ SIZE = 6
 
 
 def batch_of(trees):
-    return Corpus(forest_of(trees)).batch(np.arange(len(trees)))
+    return Dataset(arrays_of(trees)).batch(np.arange(len(trees)))
 
 
 def decoder_of(beam, seed):
     torch.manual_seed(seed)
-    settings = stack.Settings(name="stack", dropout=0.0, label_size=4, input_size=5, hidden=7, arc_size=8, beam=beam)
+    settings = stack.StackConfig(name="stack", dropout=0.0, label_size=4, input_size=5, hidden=7, arc_size=8, beam=beam)
     decoder = stack.Decoder(SIZE, settings).eval().requires_grad_(False)
     for weight in decoder.parameters():
         weight.normal_(std=0.6)

@@ -121,7 +121,7 @@ def test_an_encoder_that_brings_its_own_code_is_refused(model, tiny_encoder, tmp
     (folder / "planted.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
     config = {"model_type": "planted", "auto_map": {"AutoConfig": "planted.Config"}}
     (folder / "config.json").write_text(json.dumps(config))
-    edit(model, lambda whole: whole.update(lexicon={"name": "pretrained", "model": str(folder), "layers": [1]}))
+    edit(model, lambda whole: whole.update(embedder={"name": "pretrained", "model": str(folder), "layers": [1]}))
     with pytest.raises(InputError, match=f"cannot load the encoder '{folder}'"):
         treeshift.load(model)
     assert not (tmp_path / "ran").exists()

@@ -2,7 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from trees import all_orders, forest_of, keeps_subtrees_contiguous, random_tree, random_trees, tag_model, tree
+from trees import all_orders, arrays_of, keeps_subtrees_contiguous, random_tree, random_trees, tag_model, tree
 
 from treeshift.reordering import genetic
 from treeshift.reordering.linearisation import lay_out, projective_order
@@ -11,24 +11,24 @@ from treeshift.reordering.operators import cross, mutate
 
 def search(trees, seed=0, quantised=False, **changes):
     settings = {"population": 10, "generations": 10, "mutation_rate": 0.5, "top_k": 1} | changes
-    return genetic.search(forest_of(trees), tag_model(), genetic.Settings(**settings), seed, quantised)
+    return genetic.search(arrays_of(trees), tag_model(), genetic.GeneticConfig(**settings), seed, quantised)
 
 
-def orders_of(forest):
-    return [tuple(origins - origins.min()) for origins in np.split(forest.origins, forest.offsets[1:-1])]
+def orders_of(arrays):
+    return [tuple(origins - origins.min()) for origins in np.split(arrays.origins, arrays.offsets[1:-1])]
 
 
 def operands(sentence):
-    forest = forest_of([sentence])
-    forest = forest.reordered(projective_order(forest))
-    return forest.heads.tolist(), genetic._trees(forest, seed=0)
+    arrays = arrays_of([sentence])
+    arrays = arrays.reordered(projective_order(arrays))
+    return arrays.heads.tolist(), genetic._trees(arrays, seed=0)
 
 
 def test_a_layout_puts_each_word_on_its_side_and_keeps_subtrees_contiguous():
     trees, rng = random_trees(0, 50), np.random.default_rng(0)
-    forest = forest_of(trees)
-    sides = (rng.random(len(forest.tags)) < 0.5) & (forest.heads > 0)
-    laid_out = forest.reordered(lay_out(forest, sides, rng.random(len(sides))))
+    arrays = arrays_of(trees)
+    sides = (rng.random(len(arrays.tags)) < 0.5) & (arrays.heads > 0)
+    laid_out = arrays.reordered(lay_out(arrays, sides, rng.random(len(sides))))
     assert (laid_out.follows_head == sides[laid_out.origins]).all()
     assert all(keeps_subtrees_contiguous(t.heads, order) for t, order in zip(trees, orders_of(laid_out), strict=True))
     assert (projective_order(laid_out) == np.arange(len(sides))).all()
@@ -70,14 +70,14 @@ def test_the_best_fitness_never_falls_and_is_that_of_the_output():
     result = search(random_trees(2, 40))
     assert (np.diff(result.fitness, axis=0) >= -1e-9).all()
     assert result.fitness[-1, :, 0].mean() > result.fitness[0, :, 0].mean()
-    np.testing.assert_allclose(result.fitness[-1, :, 0], tag_model().score(result.forest), atol=1e-4)
+    np.testing.assert_allclose(result.fitness[-1, :, 0], tag_model().score(result.trees), atol=1e-4)
 
 
 def test_small_trees_reach_the_enumerated_optimum():
     trees = random_trees(3, 30, longest=5)
     result = search(trees, population=30, generations=20, mutation_rate=0.8)
     for sentence, found in zip(trees, result.fitness[-1, :, 0], strict=True):
-        one = forest_of([sentence])
+        one = arrays_of([sentence])
         best = max(tag_model().score(one.reordered(np.array(order)))[0] for order in all_orders(sentence.heads))
         assert found == pytest.approx(best, abs=1e-4)
 
@@ -85,27 +85,27 @@ def test_small_trees_reach_the_enumerated_optimum():
 @pytest.mark.parametrize("quantised", [False, True])
 def test_a_result_depends_on_the_seed_and_not_on_the_other_sentences(monkeypatch, on_three_cores, quantised):
     trees = random_trees(4, 30)
-    together = orders_of(search(trees, 0, quantised).forest)
-    assert together != orders_of(search(trees, 1, quantised).forest)
-    assert together[7:8] == orders_of(search(trees[7:8], 0, quantised).forest)
+    together = orders_of(search(trees, 0, quantised).trees)
+    assert together != orders_of(search(trees, 1, quantised).trees)
+    assert together[7:8] == orders_of(search(trees[7:8], 0, quantised).trees)
     monkeypatch.setitem(genetic._BATCH_STEPS, "cpu", 3000)
-    assert together == orders_of(on_three_cores(search, trees[::-1], 0, quantised).forest)[::-1]
+    assert together == orders_of(on_three_cores(search, trees[::-1], 0, quantised).trees)[::-1]
 
 
 def test_the_quantised_search_finds_orders_as_fit_as_the_exact_one():
     trees = random_trees(5, 200)
-    exact, quantised = (tag_model().score(search(trees, 0, quantised).forest).mean() for quantised in (False, True))
+    exact, quantised = (tag_model().score(search(trees, 0, quantised).trees).mean() for quantised in (False, True))
     assert quantised == pytest.approx(exact, rel=2e-3)
 
 
 def test_top_k_gives_distinct_orders_from_best_to_worst():
     result = search([tree([0]), tree([0, 1], ["VERB", "NOUN"]), random_tree(np.random.default_rng(0), 9)], top_k=3)
-    assert result.forest.lengths.tolist() == [1, 2, 2, 9, 9, 9]
-    assert len(set(orders_of(result.forest))) == 6
-    assert (np.diff(tag_model().score(result.forest)[3:]) <= 1e-4).all()
+    assert result.trees.lengths.tolist() == [1, 2, 2, 9, 9, 9]
+    assert len(set(orders_of(result.trees))) == 6
+    assert (np.diff(tag_model().score(result.trees)[3:]) <= 1e-4).all()
 
 
 def test_a_chain_of_a_thousand_words_keeps_its_arcs():
     chain = tree(list(range(1000)))
-    forest = search([chain], population=3, generations=2).forest
-    assert (forest.origins[forest.parents] == (forest.origins - 1).clip(0)).all()
+    arrays = search([chain], population=3, generations=2).trees
+    assert (arrays.origins[arrays.parents] == (arrays.origins - 1).clip(0)).all()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from trees import VOCABULARY, all_orders, forest_of, keeps_subtrees_contiguous, random_tree, tree
+from trees import VOCABULARY, all_orders, arrays_of, keeps_subtrees_contiguous, random_tree, tree
 
 from treeshift.reordering import minidiver
 from treeshift.reordering.linearisation import projective_order
@@ -27,21 +27,21 @@ def reorder(source, target, settings, seed):
     return minidiver.sample(minidiver.fit(source, target, settings, rng), source, rng)
 
 
-def random_model(forest):
+def random_model(arrays):
     torch.manual_seed(0)
-    model = OrderModel(forest).requires_grad_(False)
+    model = OrderModel(arrays).requires_grad_(False)
     for weights in model.weights:
         weights.normal_(std=0.3)
     return model
 
 
-def chances_of_orders(model, sentence):
+def probabilities_of_orders(model, sentence):
     """Every order with its chance, from the features as the paper words them."""
-    forest = forest_of([sentence])
+    arrays = arrays_of([sentence])
 
     def score(head, items):
-        roles = {word: (forest.tags[word], forest.relations[word]) for word in items}
-        roles |= {head: (forest.tags[head], model.head), None: (0, model.edge)}
+        roles = {word: (arrays.tags[word], arrays.relations[word]) for word in items}
+        roles |= {head: (arrays.tags[head], model.head), None: (0, model.edge)}
 
         def weight(a, b, feature):
             views = zip(model.weights, model.types, strict=True)
@@ -66,48 +66,50 @@ def chances_of_orders(model, sentence):
 
 def test_expected_counts_equal_enumeration():
     trees = some_trees(0, [1, 2, 3, 4, 5, 5, 6, 6, 6, 6])
-    model = random_model(forest_of(trees))
+    model = random_model(arrays_of(trees))
     expected = np.zeros((EDGE + 1, EDGE + 1))
     for sentence in trees:
         tags = VOCABULARY.tag_ids([sentence])
-        for order, chance in chances_of_orders(model, sentence).items():
+        for order, chance in probabilities_of_orders(model, sentence).items():
             for bigram in itertools.pairwise([EDGE, *tags[list(order)], EDGE]):
                 expected[bigram] += chance
-    np.testing.assert_allclose(minidiver.expected_counts(model, forest_of(trees)), expected, atol=1e-5)
+    np.testing.assert_allclose(minidiver.expected_counts(model, arrays_of(trees)), expected, atol=1e-5)
 
 
-def test_samples_and_likelihood_follow_the_enumerated_chances():
+def test_samples_and_likelihood_follow_the_enumerated_probabilities():
     sentence = tree([2, 0, 4, 2], ["PRON", "VERB", "ADP", "NOUN"], ["nsubj", "root", "case", "obj"])
-    forest = forest_of([sentence] * 8000)
-    model = random_model(forest)
-    chances = chances_of_orders(model, sentence)
-    drawn = Counter(map(tuple, (minidiver.sample(model, forest, np.random.default_rng(0)).reshape(-1, 4) % 4).tolist()))
-    assert drawn.keys() <= chances.keys()
-    assert all(drawn[order] / 8000 == pytest.approx(chance, abs=0.02) for order, chance in chances.items())
-    assert minidiver.log_likelihood(model, forest_of([sentence])).exp() == pytest.approx(chances[0, 1, 2, 3], rel=1e-4)
+    arrays = arrays_of([sentence] * 8000)
+    model = random_model(arrays)
+    probabilities = probabilities_of_orders(model, sentence)
+    drawn = Counter(map(tuple, (minidiver.sample(model, arrays, np.random.default_rng(0)).reshape(-1, 4) % 4).tolist()))
+    assert drawn.keys() <= probabilities.keys()
+    assert all(drawn[order] / 8000 == pytest.approx(chance, abs=0.02) for order, chance in probabilities.items())
+    assert minidiver.log_likelihood(model, arrays_of([sentence])).exp() == pytest.approx(
+        probabilities[0, 1, 2, 3], rel=1e-4
+    )
 
 
 def test_other_heads_and_those_of_over_seven_items_keep_their_order():
-    forest = forest_of([tree([4, 4, 4, 0, 4, 4, 4, 4]), tree([3, 4, 0, 3], ["ADJ"] * 4)])
-    model = random_model(forest)
-    order = minidiver.sample(model, forest, np.random.default_rng(0))
-    assert order.tolist() == projective_order(forest).tolist()
-    assert torch.equal(minidiver.expected_counts(model, forest), minidiver.bigram_counts(forest.reordered(order)))
+    arrays = arrays_of([tree([4, 4, 4, 0, 4, 4, 4, 4]), tree([3, 4, 0, 3], ["ADJ"] * 4)])
+    model = random_model(arrays)
+    order = minidiver.sample(model, arrays, np.random.default_rng(0))
+    assert order.tolist() == projective_order(arrays).tolist()
+    assert torch.equal(minidiver.expected_counts(model, arrays), minidiver.bigram_counts(arrays.reordered(order)))
 
 
 def test_samples_keep_subtrees_contiguous_at_any_length():
     trees = [*some_trees(1, [1, 7, 30, 200]), tree([0] + [1] * 6), tree(range(1000))]
-    forest = forest_of(trees)
-    order = minidiver.sample(random_model(forest), forest, np.random.default_rng(0))
-    for sentence, words in zip(trees, np.split(order - forest.starts, forest.offsets[1:-1]), strict=True):
+    arrays = arrays_of(trees)
+    order = minidiver.sample(random_model(arrays), arrays, np.random.default_rng(0))
+    for sentence, words in zip(trees, np.split(order - arrays.starts, arrays.offsets[1:-1]), strict=True):
         assert keeps_subtrees_contiguous(sentence.heads, words.tolist())
 
 
 def test_it_learns_the_targets_order_from_tags_alone():
     clause = tree([2, 0, 4, 2], ["PRON", "VERB", "ADP", "NOUN"], ["nsubj", "root", "case", "obj"])
-    source = forest_of([clause] * 100)
-    target = forest_of([tree([4, 4, 2, 0], ["PRON", "NOUN", "ADP", "VERB"])] * 100)
-    settings = minidiver.Training(source_steps=10, steps=40, rate=0.05)
+    source = arrays_of([clause] * 100)
+    target = arrays_of([tree([4, 4, 2, 0], ["PRON", "NOUN", "ADP", "VERB"])] * 100)
+    settings = minidiver.MiniDiverTraining(source_steps=10, steps=40, rate=0.05)
     order = reorder(source, target, settings, seed=0)
     assert (order.reshape(-1, 4) % 4 == [0, 3, 2, 1]).all(1).mean() > 0.9
     blank = np.full_like(target.heads, -1)
@@ -115,12 +117,12 @@ def test_it_learns_the_targets_order_from_tags_alone():
 
 
 def test_without_the_target_it_keeps_the_sources_order():
-    source = forest_of([tree([2, 0, 4, 2], ["PRON", "VERB", "ADP", "NOUN"], ["nsubj", "root", "case", "obj"])] * 100)
-    order = reorder(source, source, minidiver.Training(source_steps=50, steps=0), seed=0)
+    source = arrays_of([tree([2, 0, 4, 2], ["PRON", "VERB", "ADP", "NOUN"], ["nsubj", "root", "case", "obj"])] * 100)
+    order = reorder(source, source, minidiver.MiniDiverTraining(source_steps=50, steps=0), seed=0)
     assert (order == np.arange(400)).mean() > 0.95
 
 
 def test_a_source_with_nothing_to_move_is_refused():
-    source = forest_of([tree([0, 1], ["ADJ", "ADV"]), tree([0] + [1] * 5)])
+    source = arrays_of([tree([0, 1], ["ADJ", "ADV"]), tree([0] + [1] * 5)])
     with pytest.raises(InputError, match="no tree to learn from"):
-        reorder(source, source, minidiver.Training(), seed=0)
+        reorder(source, source, minidiver.MiniDiverTraining(), seed=0)

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from records import config_of, run
-from trees import forest_of, random_trees, tree
+from trees import arrays_of, random_trees, tree
 
 from treeshift.reporting import examples, record
 from treeshift.reporting.compare import runs
@@ -46,7 +46,7 @@ def test_mirroring_the_targets_own_trees_moves_every_relation():
 
 def test_examples_follow_words_through_repeats_and_drops():
     source = [tree([2, 0], forms=["a", "b"]), tree([2, 0, 2], forms=["the", "dog", "barks"])]
-    reshaped = forest_of(source).select(np.array([1, 1])).reordered(np.array([2, 1, 3, 4, 5]))
+    reshaped = arrays_of(source).select(np.array([1, 1])).reordered(np.array([2, 1, 3, 4, 5]))
     (example,) = examples.reorderings(source, reshaped)
     assert example.before.forms == ("the", "dog", "barks")
     assert (example.after.forms, example.after.heads, example.order) == (("barks", "dog"), (2, 0), (2, 1))

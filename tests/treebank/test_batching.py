@@ -1,7 +1,7 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from trees import forest_of, random_trees, tree
+from trees import arrays_of, random_trees, tree
 
 from treeshift.treebank.batching import chunks, length_batches, padded_words
 
@@ -32,7 +32,7 @@ def test_the_seed_decides_the_batches():
 
 
 def test_padding_stays_inside_each_sentence():
-    words, real = padded_words(forest_of([tree([0]), tree([0, 1, 1]), tree([0, 1])]), np.array([2, 1, 0]))
+    words, real = padded_words(arrays_of([tree([0]), tree([0, 1, 1]), tree([0, 1])]), np.array([2, 1, 0]))
     assert words.tolist() == [[4, 5, 5], [1, 2, 3], [0, 0, 0]]
     assert real.sum(1).tolist() == [2, 3, 1]
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from official import validation_errors
 from strategies import sentences, sentences_with_orders
-from trees import forest_of, random_trees, tree
+from trees import arrays_of, random_trees, tree
 
 from treeshift.runtime.errors import InputError
 from treeshift.treebank.permuting import as_copy, permute
@@ -106,18 +106,18 @@ def test_a_chain_as_deep_as_the_limit():
 
 def test_a_forest_is_reordered_like_its_sentences():
     rng, trees = np.random.default_rng(0), random_trees(0, 100)
-    forest, orders = forest_of(trees), [rng.permutation(len(sentence)) for sentence in trees]
-    order = np.concatenate(orders) + forest.starts
-    expected = forest_of([permute(sentence, own.tolist()) for sentence, own in zip(trees, orders, strict=True)])
-    reordered = forest.reordered(order)
+    arrays, orders = arrays_of(trees), [rng.permutation(len(sentence)) for sentence in trees]
+    order = np.concatenate(orders) + arrays.starts
+    expected = arrays_of([permute(sentence, own.tolist()) for sentence, own in zip(trees, orders, strict=True)])
+    reordered = arrays.reordered(order)
     for column in ("offsets", "tags", "heads", "relations"):
         assert getattr(reordered, column).tolist() == getattr(expected, column).tolist()
     assert reordered.origins.tolist() == order.tolist()
 
 
 def test_a_forest_may_drop_leaves_and_repeat_sentences():
-    forest = forest_of([tree([2, 0, 2]), tree([0, 1])])
-    pruned = forest.reordered(np.array([2, 1, 3]))
+    arrays = arrays_of([tree([2, 0, 2]), tree([0, 1])])
+    pruned = arrays.reordered(np.array([2, 1, 3]))
     assert (pruned.offsets.tolist(), pruned.heads.tolist()) == ([0, 2, 3], [2, 0, 0])
     repeated = pruned.select(np.array([1, 0, 0]))
     assert (repeated.heads.tolist(), repeated.origins.tolist()) == ([0, 2, 0, 2, 0], [3, 2, 1, 2, 1])

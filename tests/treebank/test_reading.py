@@ -13,7 +13,7 @@ from strategies import TEXT, sentences
 from trees import tree
 
 from treeshift.runtime.errors import InputError
-from treeshift.treebank.arrays import Forest, Vocabulary
+from treeshift.treebank.arrays import TreeArrays, Vocabulary
 from treeshift.treebank.reading import read, read_trees, stream
 from treeshift.treebank.sentence import MAX_WORDS, NO_HEAD, Sentence
 from treeshift.treebank.writing import serialize
@@ -270,7 +270,7 @@ def test_relations_come_from_the_data_and_strange_tags_are_named(saved):
     vocabulary = Vocabulary.of([tree([0, 1], ["N", "V"], ["ROOT", "SBJ:x"])])
     assert vocabulary.relations == ("root", "SBJ")
     with pytest.raises(InputError, match=r"line 2: 'runs' has the tag 'VBZ', which the source does not share.*N V"):
-        Forest.of_text(read(saved("dog\tN\nruns\tVBZ\n")), vocabulary)
+        TreeArrays.of_text(read(saved("dog\tN\nruns\tVBZ\n")), vocabulary)
 
 
 @given(sentences())

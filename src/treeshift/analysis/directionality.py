@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from treeshift.treebank.arrays import ROOT_RELATION, Forest, Vocabulary
+from treeshift.treebank.arrays import ROOT_RELATION, TreeArrays, Vocabulary
 from treeshift.treebank.sentence import Sentence
 
 
-def directionality(trees: Sequence[Sentence] | Forest) -> dict[str, float]:
+def directionality(trees: Sequence[Sentence] | TreeArrays) -> dict[str, float]:
     """α: for each relation that occurs, the share of its dependents that follow their head."""
-    forest = trees if isinstance(trees, Forest) else Forest.of_trees(trees, Vocabulary.of(trees))
-    arcs = forest.relations > ROOT_RELATION
-    counts = np.bincount(forest.relations[arcs])
-    following = np.bincount(forest.relations[arcs], forest.follows_head[arcs])
+    arrays = trees if isinstance(trees, TreeArrays) else TreeArrays.of_trees(trees, Vocabulary.of(trees))
+    arcs = arrays.relations > ROOT_RELATION
+    counts = np.bincount(arrays.relations[arcs])
+    following = np.bincount(arrays.relations[arcs], arrays.follows_head[arcs])
     return {
-        forest.vocabulary.relations[index]: float(following[index] / counts[index]) for index in counts.nonzero()[0]
+        arrays.vocabulary.relations[index]: float(following[index] / counts[index]) for index in counts.nonzero()[0]
     }
 
 

@@ -38,13 +38,13 @@ def new(
     device: Device = "auto",
 ) -> None:
     """Write a pack to fill in, with words and word order suggested by the parallel text."""
-    from treeshift.projection.inputs import Inputs
+    from treeshift.projection.inputs import ParallelText
     from treeshift.projection.pipeline import draft
     from treeshift.projection.porting.template import serialize_pack
 
     if output and output.is_file():
         raise InputError(f"{output}: this file exists, and may hold your edits. Remove it, or give another name")
-    inputs = Inputs(
+    inputs = ParallelText(
         english=english,
         translations=[target],
         english_model=english_model,
@@ -64,7 +64,7 @@ def check(
     target: Annotated[Path | None, Argument(metavar="[TARGET]", help="Their translations.")] = None,
 ) -> None:
     """Find the mistakes in a pack. With parallel text, also show how much of it is used."""
-    from treeshift.projection.inputs import Inputs
+    from treeshift.projection.inputs import ParallelText
     from treeshift.projection.porting.template import doubts, usage
     from treeshift.projection.rules.packs import pack_path, read_pack
     from treeshift.projection.rules.words import is_punctuation
@@ -77,7 +77,7 @@ def check(
     for doubt in doubts(settings):
         typer.echo(f"warning: {doubt}")
     if english and target:
-        rules, words = usage(settings, Inputs(english=english, translations=[target]).pairs())
+        rules, words = usage(settings, ParallelText(english=english, translations=[target]).pairs())
         for name, count in rules.items():
             typer.echo(f"{count:8}  {name}")
         unlisted = [word for word, _ in words.most_common() if word not in known and not is_punctuation(word)]

@@ -52,7 +52,7 @@ def project(
     from tqdm import tqdm
 
     from treeshift.projection import pipeline
-    from treeshift.projection.inputs import Inputs, choose_pack
+    from treeshift.projection.inputs import ParallelText, choose_pack
     from treeshift.projection.rules.packs import read_pack
 
     if sum(map(bool, (links, pseudo_links, aligner != "encoder"))) > 1:
@@ -64,7 +64,7 @@ def project(
     pack = choose_pack(language, pack)
     if pseudo_links and not pack:
         raise InputError("--pseudo-links needs the pack with which E′ was written")
-    inputs = Inputs(
+    inputs = ParallelText(
         english=english,
         translations=[target],
         english_model=english_model,
@@ -117,7 +117,7 @@ def rewrite(
 ) -> None:
     """Write pseudo-English (E′), one line a pair: to read, or to give to another aligner."""
     from treeshift.projection.alignment.aligners import as_line
-    from treeshift.projection.inputs import Inputs
+    from treeshift.projection.inputs import ParallelText
     from treeshift.projection.pairs import batched
     from treeshift.projection.rules import rewriting
     from treeshift.projection.rules.packs import pack_path, read_pack
@@ -125,7 +125,10 @@ def rewrite(
     if not (pack or language):
         raise InputError("give --language or --pack. `treeshift pack new` drafts a pack")
     path = pack_path(str(pack or language))
-    settings, inputs = read_pack(path), Inputs(english=english, translations=[target], english_model=english_model)
+    settings, inputs = (
+        read_pack(path),
+        ParallelText(english=english, translations=[target], english_model=english_model),
+    )
     if output:
         refuse_to_overwrite(output, [*inputs.files, path])
     rewritten = (one for batch in batched(inputs.pairs(), 50_000) for one in rewriting.rewrite(batch, settings))

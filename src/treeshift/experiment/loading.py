@@ -11,7 +11,7 @@ import numpy as np
 from treeshift.experiment.config.groups import options
 from treeshift.experiment.config.schema import Data, Language
 from treeshift.runtime.errors import InputError
-from treeshift.treebank.arrays import Forest, Vocabulary
+from treeshift.treebank.arrays import TreeArrays, Vocabulary
 from treeshift.treebank.reading import read, read_trees
 from treeshift.treebank.releases import SPLITS, data_root, find_split
 from treeshift.treebank.sentence import UPOS, Sentence
@@ -22,8 +22,8 @@ Item = TypeVar("Item")
 
 
 class Splits(NamedTuple):
-    train: Forest
-    dev: Forest
+    train: TreeArrays
+    dev: TreeArrays
 
 
 class _Files:
@@ -107,8 +107,8 @@ class Source(_Files):
         return Vocabulary.of(self.all_trees)
 
     @cached_property
-    def forests(self) -> Splits:
-        return Splits(*(Forest.of_trees(trees, self.vocabulary) for trees in self.trees))
+    def arrays(self) -> Splits:
+        return Splits(*(TreeArrays.of_trees(trees, self.vocabulary) for trees in self.trees))
 
     def check_tags(self, sentences: Sequence[Sentence]) -> None:
         """Refuse a tag that the source does not share."""

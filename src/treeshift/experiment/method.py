@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from treeshift.parsing.parser import Member, Parser
 from treeshift.runtime.errors import InputError
 from treeshift.training.mixture import Fixed
-from treeshift.treebank.arrays import Forest
+from treeshift.treebank.arrays import TreeArrays
 
 if TYPE_CHECKING:
     from treeshift.experiment.config.schema import Config
@@ -28,14 +28,14 @@ class Method:
 
     def check_data(self, run: Run) -> None:
         """Read all that the run will need, so that a bad file is refused before any training."""
-        _ = run.source.forests  # first, or an untagged source would be blamed on the target
+        _ = run.source.arrays  # first, or an untagged source would be blamed on the target
         for sentences in (run.target.text if self.needs_text(run) else [], *run.target.gold.values()):
             run.source.check_tags(sentences)
 
     def needs_text(self, run: Run) -> bool:
         return True
 
-    def reshape(self, run: Run, trees: Forest) -> Forest:
+    def reshape(self, run: Run, trees: TreeArrays) -> TreeArrays:
         """Source trees as the target would order them."""
         raise NotImplementedError
 
@@ -44,7 +44,7 @@ class Method:
         return type(self).reshape is not Method.reshape
 
     def train(self, run: Run) -> Parser:
-        train, dev = run.source.forests
+        train, dev = run.source.arrays
         run.reshaped = self.reshape(run, train)
         reshaped = run.corpora.source(run.reshaped, self.reshape(run, dev))
         return run.parser(Member(run.train("parser", Fixed([reshaped.train]), reshaped.dev)))

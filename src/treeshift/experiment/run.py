@@ -16,7 +16,7 @@ from treeshift.experiment.config.schema import Config
 from treeshift.experiment.corpora import Corpora
 from treeshift.experiment.loading import Source, Target
 from treeshift.lm.model import TagModel
-from treeshift.parsing.dataset import Corpus
+from treeshift.parsing.dataset import Dataset
 from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.network import Architecture, Network
 from treeshift.parsing.parser import Member, Parser
@@ -30,10 +30,10 @@ from treeshift.training.lm_module import TagModelModule
 from treeshift.training.mixture import Curriculum
 from treeshift.training.module import Point, TrainingModule
 from treeshift.training.parser_module import ParserModule
-from treeshift.treebank.arrays import Forest, Vocabulary
+from treeshift.treebank.arrays import TreeArrays, Vocabulary
 from treeshift.treebank.sentence import Sentence
 
-_ARRAYS_CODE = ("treebank/forest.py", "treebank/batching.py", "hardware.py")
+_ARRAYS_CODE = ("treebank/arrays.py", "treebank/batching.py", "hardware.py")
 _LM_CODE = ("lm/*.py", "training/*.py", "experiment/run.py", *_ARRAYS_CODE)
 _PARSER_CODE = ("parsing/**/*.py", "reordering/**/*.py", "training/*.py", "experiment/run.py", *_ARRAYS_CODE)
 _WEIGHTS = "weights.safetensors"
@@ -51,14 +51,14 @@ class Run:
         self.device = pick_device(config.trainer.accelerator)
         self.corpora = Corpora(config.features, source, self.target, self.cache, self.device)
         self.tracker, self.prefix = tracker, prefix
-        self.reshaped: Forest | None = None
+        self.reshaped: TreeArrays | None = None
         self.curves: dict[str, list[Point]] = {}
         self.metrics: dict[str, Any] = {}
         self.sections: dict[str, Any] = {}
 
     @cached_property
-    def text(self) -> Forest:
-        return Forest.of_text(self.target.text, self.source.vocabulary)
+    def text(self) -> TreeArrays:
+        return TreeArrays.of_text(self.target.text, self.source.vocabulary)
 
     @property
     def exact(self) -> bool:
@@ -83,7 +83,7 @@ class Run:
         self,
         name: str,
         curriculum: Curriculum,
-        dev: Corpus | None,
+        dev: Dataset | None,
         *,
         start: Network | None = None,
         epochs: int | None = None,
@@ -107,32 +107,34 @@ class Run:
     def parser(self, *members: Member, vocabulary: Vocabulary | None = None) -> Parser:
         """These networks as a parser of the target."""
         lexical = any(member.network.architecture.inputs.vector_size for member in members)
-        lexicon, mean = (self.corpora.lexicons["target"], self.corpora.target_mean) if lexical else (None, None)
+        embedder, mean = (self.corpora.embedders["target"], self.corpora.target_mean) if lexical else (None, None)
         vocabulary = vocabulary or self.source.vocabulary
-        return Parser(vocabulary, members, lexicon, mean, device=self.device, exact=self.exact)
+        return Parser(vocabulary, members, embedder, mean, device=self.device, exact=self.exact)
 
     def parse(self, parser: Parser, sentences: Sequence[Sentence]) -> list[Sentence]:
         """What `parser.parse` gives, but with the features cached."""
-        if parser.lexicon is None:
+        if parser.embedder is None:
             with self.cache.timed("parse"):
                 return parser.parse(sentences)
-        forest = Forest.of_text(sentences, parser.vocabulary, tagged=parser.needs_tags)
-        corpus = self.corpora.target(sentences, forest)
+        arrays = TreeArrays.of_text(sentences, parser.vocabulary, tagged=parser.needs_tags)
+        dataset = self.corpora.target(sentences, arrays)
         with self.cache.timed("parse"):
-            return parser.annotate(sentences, corpus)
+            return parser.annotate(sentences, dataset)
 
-    def reordering(self, inputs: object, trees: Forest, reorder: Callable[[Path], Forest]) -> tuple[Forest, Path]:
+    def reordering(
+        self, inputs: object, trees: TreeArrays, reorder: Callable[[Path], TreeArrays]
+    ) -> tuple[TreeArrays, Path]:
         """Cache what `reorder` makes of `trees`. It may leave more in the folder that it is given."""
         columns = ("offsets", "tags", "heads", "relations", "origins")
 
         def build(folder: Path) -> None:
-            forest = reorder(folder)
-            np.savez(folder / "forest.npz", **{column: getattr(forest, column) for column in columns})
+            arrays = reorder(folder)
+            np.savez(folder / "trees.npz", **{column: getattr(arrays, column) for column in columns})
 
         code = ("reordering/*.py", "lm/*.py", "experiment/methods/*.py", *_ARRAYS_CODE)
         folder = self.cache.stage("reorder", (inputs, trees, self.config.seed), build, code)
-        with np.load(folder / "forest.npz") as arrays:
-            return Forest(trees.vocabulary, **arrays), folder
+        with np.load(folder / "trees.npz") as arrays:
+            return TreeArrays(trees.vocabulary, **arrays), folder
 
     def log_curve(self, name: str, points: list[Point]) -> None:
         self.curves[name] = points

@@ -8,14 +8,14 @@ import torch
 from torch import Tensor, nn
 
 from treeshift.runtime.bounds import Count, Fraction, Positive
-from treeshift.treebank.arrays import Floats, Forest, Ints
+from treeshift.treebank.arrays import Floats, Ints, TreeArrays
 from treeshift.treebank.batching import length_batches, padded_words
 
 State = tuple[Tensor, Tensor]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class LMConfig:
     tag_size: Count
     hidden: Count
     layers: Count
@@ -31,13 +31,13 @@ class TagModel(nn.Module):
 
     __call__: Callable[..., tuple[Tensor, State]]
 
-    def __init__(self, tags: int, settings: Settings) -> None:
+    def __init__(self, tags: int, config: LMConfig) -> None:
         super().__init__()
         self.boundary = tags
-        self.embedding = nn.Embedding(tags + 1, settings.tag_size)
-        self.lstm = nn.LSTM(settings.tag_size, settings.hidden, settings.layers)
-        self.dropout = nn.Dropout(settings.dropout)
-        self.output = nn.Linear(settings.hidden, tags + 1)
+        self.embedding = nn.Embedding(tags + 1, config.tag_size)
+        self.lstm = nn.LSTM(config.tag_size, config.hidden, config.layers)
+        self.dropout = nn.Dropout(config.dropout)
+        self.output = nn.Linear(config.hidden, tags + 1)
 
     def forward(self, tags: Tensor, state: State | None = None) -> tuple[Tensor, State]:
         """Tags `[position, batch]` give the next tag's log-probabilities, `[position, batch, tag]`."""
@@ -51,15 +51,15 @@ class TagModel(nn.Module):
         return steps.where(nn.functional.pad(mask, (1, 0), value=True), 0).sum(1)
 
     @torch.inference_mode()
-    def score(self, forest: Forest) -> Floats:
+    def score(self, trees: TreeArrays) -> Floats:
         """Each sentence's log-likelihood."""
-        scores = np.empty(len(forest))
-        for sentences in length_batches(forest.lengths, 4000):
-            tags, mask = (part.to(self.output.weight.device) for part in tag_batch(forest, sentences))
+        scores = np.empty(len(trees))
+        for sentences in length_batches(trees.lengths, 4000):
+            tags, mask = (part.to(self.output.weight.device) for part in tag_batch(trees, sentences))
             scores[sentences] = self.log_likelihoods(tags, mask).cpu().numpy()
         return scores
 
 
-def tag_batch(forest: Forest, sentences: Ints) -> tuple[Tensor, Tensor]:
-    words, mask = padded_words(forest, sentences)
-    return torch.from_numpy(forest.tags[words]), torch.from_numpy(mask)
+def tag_batch(trees: TreeArrays, sentences: Ints) -> tuple[Tensor, Tensor]:
+    words, mask = padded_words(trees, sentences)
+    return torch.from_numpy(trees.tags[words]), torch.from_numpy(mask)

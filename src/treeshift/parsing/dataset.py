@@ -1,4 +1,4 @@
-"""A forest with its words' features, and the batches cut from it."""
+"""A trees with its words' features, and the batches cut from it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from treeshift.treebank.arrays import Floats, Forest, Ints
+from treeshift.treebank.arrays import Floats, Ints, TreeArrays
 from treeshift.treebank.batching import padded_words
 from treeshift.treebank.sentence import Sentence
 
@@ -30,27 +30,27 @@ class Batch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Corpus:
-    """`vectors` and `forms` stay in the order in which the words were read; `forest.origins` finds them.
+class Dataset:
+    """`vectors` and `forms` stay in the order in which the words were read; `trees.origins` finds them.
 
     Vectors in a `.npy` file are read from disk a batch at a time.
     """
 
-    forest: Forest
+    trees: TreeArrays
     vectors: Floats | Path | None = None
     mean: Floats | None = None
     forms: NDArray[np.object_] | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
-        return len(self.forest)
+        return len(self.trees)
 
     def tags_only(self) -> Self:
-        return type(self)(self.forest)
+        return type(self)(self.trees)
 
     def batch(self, sentences: Ints) -> Batch:
-        words, mask = padded_words(self.forest, sentences)
-        origins = self.forest.origins[words]
-        columns = (mask, self.forest.tags[words], self.forest.heads[words], self.forest.relations[words])
+        words, mask = padded_words(self.trees, sentences)
+        origins = self.trees.origins[words]
+        columns = (mask, self.trees.tags[words], self.trees.heads[words], self.trees.relations[words])
         mask_, tags, heads, relations = map(torch.from_numpy, columns)
         forms = None if self.forms is None else [list(self.forms[o[m]]) for o, m in zip(origins, mask, strict=True)]
         return Batch(mask_, tags, heads, relations, self.vectors_at(origins), forms)

@@ -18,13 +18,13 @@ FEATURES = "treeshift.parsing.features"
 
 
 @dataclass(frozen=True, kw_only=True)
-class EncoderSettings:
+class EncoderConfig:
     name: str
     dropout: Fraction
 
 
 @dataclass(frozen=True, kw_only=True)
-class DecoderSettings:
+class DecoderConfig:
     name: str
     dropout: Fraction
     label_size: Count
@@ -63,8 +63,8 @@ class Decoder(nn.Module):
 @dataclass(frozen=True)
 class Architecture:
     inputs: Inputs
-    encoder: EncoderSettings
-    decoder: DecoderSettings
+    encoder: EncoderConfig
+    decoder: DecoderConfig
 
 
 class Network(nn.Module):

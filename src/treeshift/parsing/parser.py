@@ -10,12 +10,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treeshift.parsing.dataset import Batch, Corpus, forms_of
-from treeshift.parsing.features import Lexicon
+from treeshift.parsing.dataset import Batch, Dataset, forms_of
+from treeshift.parsing.features import WordEmbedder
 from treeshift.parsing.inference.mst import best_trees
 from treeshift.parsing.network import Network
 from treeshift.runtime.devices import fastest_dtype, map_over_cores, tune_process
-from treeshift.treebank.arrays import ROOT_RELATION, Floats, Forest, Ints, Vocabulary
+from treeshift.treebank.arrays import ROOT_RELATION, Floats, Ints, TreeArrays, Vocabulary
 from treeshift.treebank.batching import chunks, length_batches, padded_words
 from treeshift.treebank.sentence import MAX_WORDS, Sentence
 
@@ -34,12 +34,12 @@ class Member(NamedTuple):
 class Parser:
     """`arc_bias[dependent's tag, head's tag, whether the dependent follows]` is added to the arc scores.
 
-    `mean` is subtracted from the lexicon's vectors. With `exact`, a processor that has bf16 keeps to fp32.
+    `mean` is subtracted from the embedder's vectors. With `exact`, a processor that has bf16 keeps to fp32.
     """
 
     vocabulary: Vocabulary
     members: Sequence[Member] = field(repr=False)
-    lexicon: Lexicon | None = None
+    embedder: WordEmbedder | None = None
     mean: Floats | None = field(default=None, repr=False)
     arc_bias: Floats | None = field(default=None, repr=False)
     device: torch.device = field(default=torch.device("cpu"))
@@ -56,41 +56,41 @@ class Parser:
     def stream(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         """Like `parse`, in memory that does not grow with the input."""
         for chunk in chunks(sentences):
-            yield from self.annotate(chunk, self.corpus(chunk))
+            yield from self.annotate(chunk, self.dataset(chunk))
 
-    def corpus(self, sentences: Sequence[Sentence]) -> Corpus:
+    def dataset(self, sentences: Sequence[Sentence]) -> Dataset:
         for sentence in sentences:  # those made in Python have not been through the reader
             if not 0 < len(sentence) <= MAX_WORDS:
                 raise sentence.error(f"the sentence has {len(sentence)} words, but must have from 1 to {MAX_WORDS}")
-        forest = Forest.of_text(sentences, self.vocabulary, tagged=self.needs_tags)
-        vectors = self.lexicon.vectors([sentence.forms for sentence in sentences]) if self.lexicon else None
+        trees = TreeArrays.of_text(sentences, self.vocabulary, tagged=self.needs_tags)
+        vectors = self.embedder.vectors([sentence.forms for sentence in sentences]) if self.embedder else None
         tuned = any(member.network.architecture.inputs.tuned for member in self.members)
-        return Corpus(forest, vectors, self.mean, forms_of(sentences) if tuned else None)
+        return Dataset(trees, vectors, self.mean, forms_of(sentences) if tuned else None)
 
-    def annotate(self, sentences: Sequence[Sentence], corpus: Corpus) -> list[Sentence]:
-        """Parse sentences whose features are already in `corpus`."""
-        forest = self.predict(corpus).forest
-        heads, offsets = forest.heads.tolist(), forest.offsets.tolist()
-        deprels = np.array(self.vocabulary.relations, object)[forest.relations].tolist()
+    def annotate(self, sentences: Sequence[Sentence], dataset: Dataset) -> list[Sentence]:
+        """Parse sentences whose features are already in `dataset`."""
+        trees = self.predict(dataset).trees
+        heads, offsets = trees.heads.tolist(), trees.offsets.tolist()
+        deprels = np.array(self.vocabulary.relations, object)[trees.relations].tolist()
         spans = list(map(slice, offsets, offsets[1:]))
         parsed = [s.with_tree(heads[span], deprels[span]) for s, span in zip(sentences, spans, strict=True)]
         if self.needs_tags:
             return parsed
-        tags = np.array(self.vocabulary.tags, object)[forest.tags]
+        tags = np.array(self.vocabulary.tags, object)[trees.tags]
         return [replace(sentence, upos=tuple(tags[span])) for sentence, span in zip(parsed, spans, strict=True)]
 
-    def predict(self, corpus: Corpus) -> Corpus:
-        """The corpus under this parser's trees."""
-        columns = np.empty((3, len(corpus.forest.tags)), np.int64)
-        batches, predict = self.batches(corpus), partial(self._predict, self._ready, corpus)
+    def predict(self, dataset: Dataset) -> Dataset:
+        """The dataset under this parser's trees."""
+        columns = np.empty((3, len(dataset.trees.tags)), np.int64)
+        batches, predict = self.batches(dataset), partial(self._predict, self._ready, dataset)
         for sentences, predicted in zip(batches, map_over_cores(predict, batches, self.device), strict=True):
-            words, mask = padded_words(corpus.forest, sentences)
+            words, mask = padded_words(dataset.trees, sentences)
             columns[:, words[mask]] = predicted.cpu().numpy()[:, mask]
         tags, heads, relations = columns
-        return replace(corpus, forest=replace(corpus.forest, tags=tags, heads=heads, relations=relations))
+        return replace(dataset, trees=replace(dataset.trees, tags=tags, heads=heads, relations=relations))
 
-    def batches(self, corpus: Corpus) -> list[Ints]:
-        return length_batches(corpus.forest.lengths, _BATCH_WORDS.get(self.device.type, _BATCH_WORDS["cpu"]))
+    def batches(self, dataset: Dataset) -> list[Ints]:
+        return length_batches(dataset.trees.lengths, _BATCH_WORDS.get(self.device.type, _BATCH_WORDS["cpu"]))
 
     @torch.inference_mode()
     def arc_scores(self, batch: Batch, encodings: Sequence[Tensor] | None = None) -> Tensor:
@@ -105,9 +105,9 @@ class Parser:
         return scores if self.arc_bias is None else scores + arc_biases(self.arc_bias, batch.tags)
 
     @torch.inference_mode()
-    def _predict(self, members: Sequence[Member], corpus: Corpus, sentences: Ints) -> Tensor:
+    def _predict(self, members: Sequence[Member], dataset: Dataset, sentences: Ints) -> Tensor:
         """Tags, heads and relations: `[3, batch, word]`."""
-        first, batch = members[0].network, corpus.batch(sentences).to(self.device)
+        first, batch = members[0].network, dataset.batch(sentences).to(self.device)
         encodings = [member.network.encode(batch) for member in members]
         if len(encodings) == 1 and self.arc_bias is None:
             heads = first.decoder.heads(encodings[0], batch.mask)

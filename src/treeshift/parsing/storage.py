@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 
 from treeshift.parsing.embedders.transformer import Checkpoint
 from treeshift.parsing.embedding import Inputs
-from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, Architecture, Network
+from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, Architecture, DecoderConfig, EncoderConfig, Network
 from treeshift.parsing.parser import Member, Parser
 from treeshift.runtime import plugins
 from treeshift.runtime.devices import pick_device
@@ -35,7 +35,7 @@ def save(parser: Parser, folder: Path) -> None:
         description = {
             "format": FORMAT,
             **asdict(parser.vocabulary),
-            "lexicon": parser.lexicon.save(draft) if parser.lexicon else None,
+            "lexicon": parser.embedder.save(draft) if parser.embedder else None,
             "members": [
                 {"arc_weight": arcs, "label_weight": labels, **asdict(network.architecture)}
                 for network, arcs, labels in parser.members
@@ -86,9 +86,9 @@ def _load(folder: Path, device: torch.device) -> Parser:
     if not members:
         raise ValueError("it has no network")
     words = description["lexicon"]
-    lexicon = plugins.find(FEATURES, words["name"]).load(folder, words, device) if words else None
+    embedder = plugins.find(FEATURES, words["name"]).load(folder, words, device) if words else None
     mean, arc_bias = (tensors[name].numpy() if name in tensors else None for name in ("mean", "arc_bias"))
-    return Parser(vocabulary, members, lexicon, mean, arc_bias, device)
+    return Parser(vocabulary, members, embedder, mean, arc_bias, device)
 
 
 def _architecture(member: dict[str, Any]) -> Architecture:
@@ -96,6 +96,6 @@ def _architecture(member: dict[str, Any]) -> Architecture:
     tuned = inputs["tuned"] and Checkpoint.of(inputs["tuned"]["model"], inputs["tuned"]["layers"])
     return Architecture(
         Inputs(**inputs | {"tuned": tuned}),
-        plugins.find(ENCODERS, encoder["name"]).Settings(**encoder),
-        plugins.find(DECODERS, decoder["name"]).Settings(**decoder),
+        plugins.find_class(ENCODERS, encoder["name"], EncoderConfig)(**encoder),
+        plugins.find_class(DECODERS, decoder["name"], DecoderConfig)(**decoder),
     )

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Inputs:
+class ParallelText:
     english: Path
     translations: Sequence[Path]
     english_model: Path | None = None

@@ -3,15 +3,15 @@
 import numpy as np
 
 from treeshift.runtime.compiling import compiled
-from treeshift.treebank.arrays import Bools, Floats, Forest, Ints
+from treeshift.treebank.arrays import Bools, Floats, Ints, TreeArrays
 
 
 class Layout:
     """Siblings on one side stand by `distance`, the smallest nearest the head. The sides are left to `order`."""
 
-    def __init__(self, forest: Forest, distance: Floats | Ints) -> None:
-        self.starts = forest.starts
-        self.parents = parents_or_none(forest)
+    def __init__(self, trees: TreeArrays, distance: Floats | Ints) -> None:
+        self.starts = trees.starts
+        self.parents = parents_or_none(trees)
         self.words, self.sizes = top_down(self.parents)
         self.outward = np.lexsort((distance, self.parents))
 
@@ -19,22 +19,22 @@ class Layout:
         return _place(self.starts, self.parents, self.words, self.sizes, self.outward, follows_head)
 
 
-def lay_out(forest: Forest, follows_head: Bools, distance: Floats | Ints) -> Ints:
-    return Layout(forest, distance).order(follows_head)
+def lay_out(trees: TreeArrays, follows_head: Bools, distance: Floats | Ints) -> Ints:
+    return Layout(trees, distance).order(follows_head)
 
 
-def projective_order(forest: Forest) -> Ints:
-    """The forest's own order, but for crossing arcs, whose words are brought to their heads."""
-    return lay_out(forest, forest.follows_head, own_distances(forest))
+def projective_order(trees: TreeArrays) -> Ints:
+    """The trees' own order, but for crossing arcs, whose words are brought to their heads."""
+    return lay_out(trees, trees.follows_head, own_distances(trees))
 
 
-def own_distances(forest: Forest) -> Ints:
-    distances: Ints = np.abs(np.arange(len(forest.heads)) - forest.parents)
+def own_distances(trees: TreeArrays) -> Ints:
+    distances: Ints = np.abs(np.arange(len(trees.heads)) - trees.parents)
     return distances
 
 
-def parents_or_none(forest: Forest) -> Ints:
-    return np.where(forest.heads > 0, forest.parents, -1)
+def parents_or_none(trees: TreeArrays) -> Ints:
+    return np.where(trees.heads > 0, trees.parents, -1)
 
 
 @compiled

@@ -9,9 +9,9 @@ from torch import Tensor
 
 from treeshift.reordering.linearisation import lay_out, own_distances
 from treeshift.reordering.permutations import OrderModel, all_places, features, item_counts, kinds_of, nodes_of
-from treeshift.runtime.bounds import Chance, Count, Natural, Positive
+from treeshift.runtime.bounds import Count, Natural, Positive, Probability
 from treeshift.runtime.errors import InputError
-from treeshift.treebank.arrays import Forest, Ints
+from treeshift.treebank.arrays import Ints, TreeArrays
 
 _MAX_TRAINING_ITEMS = 5
 _MAX_TRAINING_WORDS = 200  # the gradient's memory grows with the deepest tree of a batch
@@ -20,7 +20,7 @@ _OWN_SHARE = 0.2  # of the mixture that the target is compared with, which keeps
 
 
 @dataclass(frozen=True, kw_only=True)
-class Training:
+class MiniDiverTraining:
     """Adam's steps and rate, first toward the source's own order and then toward the target's bigrams.
 
     `alpha` is the weight of the divergence from the reordered source to the target; the reverse has the rest.
@@ -31,10 +31,10 @@ class Training:
     steps: Natural = 100
     rate: Positive = 0.01
     batch_trees: Count = 500
-    alpha: Chance = 0.2
+    alpha: Probability = 0.2
 
 
-def fit(source: Forest, target: Forest, settings: Training, rng: np.random.Generator) -> OrderModel:
+def fit(source: TreeArrays, target: TreeArrays, config: MiniDiverTraining, rng: np.random.Generator) -> OrderModel:
     """Of `target`, only the tags are read."""
     items = np.maximum.reduceat(item_counts(source) * (kinds_of(source) >= 0), source.offsets[:-1])
     pool = np.flatnonzero((items <= _MAX_TRAINING_ITEMS) & (source.lengths <= _MAX_TRAINING_WORDS))
@@ -45,67 +45,65 @@ def fit(source: Forest, target: Forest, settings: Training, rng: np.random.Gener
         )
     model = OrderModel(source)
 
-    def minimise(loss_of: Callable[[Forest], Tensor], steps: int, rate: float) -> None:
+    def minimise(loss_of: Callable[[TreeArrays], Tensor], steps: int, rate: float) -> None:
         optimizer = torch.optim.Adam(model.parameters(), rate, fused=True)
         for _ in range(steps):
-            loss = loss_of(source.select(rng.choice(pool, min(len(pool), settings.batch_trees), replace=False)))
+            loss = loss_of(source.select(rng.choice(pool, min(len(pool), config.batch_trees), replace=False)))
             if loss.requires_grad:  # else nothing in this batch can move
                 optimizer.zero_grad()
                 loss.backward()
                 optimizer.step()
 
     counts = bigram_counts(target)
-    minimise(lambda batch: -log_likelihood(model, batch), settings.source_steps, settings.source_rate)
-    minimise(
-        lambda batch: divergence(expected_counts(model, batch), counts, settings.alpha), settings.steps, settings.rate
-    )
+    minimise(lambda batch: -log_likelihood(model, batch), config.source_steps, config.source_rate)
+    minimise(lambda batch: divergence(expected_counts(model, batch), counts, config.alpha), config.steps, config.rate)
     return model
 
 
 @torch.no_grad()
-def sample(model: OrderModel, forest: Forest, rng: np.random.Generator) -> Ints:
-    """An order of `forest`: one draw for each tree."""
-    follows, distances = forest.follows_head.copy(), own_distances(forest)
-    for nodes, moves in nodes_of(forest):
+def sample(model: OrderModel, trees: TreeArrays, rng: np.random.Generator) -> Ints:
+    """An order of `trees`: one draw for each tree."""
+    follows, distances = trees.follows_head.copy(), own_distances(trees)
+    for nodes, moves in nodes_of(trees):
         if moves:
-            cumulative = model(forest, nodes).exp().cumsum(1).numpy()
+            cumulative = model(trees, nodes).exp().cumsum(1).numpy()
             chosen = (cumulative < rng.random((len(cumulative), 1)) * cumulative[:, -1:]).sum(1)
             places = all_places(nodes.size)[chosen]
             from_head = places[:, 1:] - places[:, :1]
             follows[nodes.words[:, 1:]], distances[nodes.words[:, 1:]] = from_head > 0, np.abs(from_head)
-    return lay_out(forest, follows, distances)
+    return lay_out(trees, follows, distances)
 
 
-def log_likelihood(model: OrderModel, forest: Forest) -> Tensor:
-    """Of the forest's own order."""
+def log_likelihood(model: OrderModel, trees: TreeArrays) -> Tensor:
+    """Of the trees' own order."""
     total = torch.zeros(())
-    for nodes, moves in nodes_of(forest):
+    for nodes, moves in nodes_of(trees):
         if moves:
             own = (nodes.own_places[:, None] == all_places(nodes.size)).all(-1)
-            total = total + model(forest, nodes)[torch.from_numpy(own)].sum()
+            total = total + model(trees, nodes)[torch.from_numpy(own)].sum()
     return total
 
 
-def bigram_counts(forest: Forest) -> Tensor:
+def bigram_counts(trees: TreeArrays) -> Tensor:
     """`[tag, next tag]`, with a last tag for the edges of a sentence."""
-    edge = len(forest.vocabulary.tags)
-    tags = np.insert(forest.tags, forest.offsets, edge)
+    edge = len(trees.vocabulary.tags)
+    tags = np.insert(trees.tags, trees.offsets, edge)
     counts = np.bincount(tags[:-1] * (edge + 1) + tags[1:], minlength=(edge + 1) ** 2)
     return torch.from_numpy(counts).float().view(edge + 1, edge + 1)
 
 
-def expected_counts(model: OrderModel, forest: Forest) -> Tensor:
+def expected_counts(model: OrderModel, trees: TreeArrays) -> Tensor:
     """The exact mean of `bigram_counts` over the model's orders."""
-    words, edge = len(forest.tags), len(forest.vocabulary.tags)
-    before, after, chances = _links(model, forest)
+    words, edge = len(trees.tags), len(trees.vocabulary.tags)
+    before, after, probabilities = _links(model, trees)
     # Row w is the subtree of word w, and row words + w that word alone. Links with a subtree's own edges are below 0.
-    alone = torch.eye(edge + 1)[torch.from_numpy(forest.tags)]
-    height = _height(forest)
+    alone = torch.eye(edge + 1)[torch.from_numpy(trees.tags)]
+    height = _height(trees)
 
     def outermost(edges: Tensor, items: Tensor) -> Tensor:
         """`[2 * word, tag]`: the distribution of the tag at one end. Each pass settles one more level."""
         chosen = edges < 0
-        subtrees, items, weights = ~edges[chosen], items[chosen], chances[chosen, None]
+        subtrees, items, weights = ~edges[chosen], items[chosen], probabilities[chosen, None]
         tags = torch.cat([alone, alone])
         for _ in range(height):
             tags = torch.cat(
@@ -115,8 +113,8 @@ def expected_counts(model: OrderModel, forest: Forest) -> Tensor:
 
     first, last = outermost(before, after), outermost(after, before)
     inner = (before >= 0) & (after >= 0)
-    counts = (last.index_select(0, before[inner]) * chances[inner, None]).T @ first.index_select(0, after[inner])
-    roots, edges = torch.from_numpy(forest.heads == 0), torch.eye(edge + 1)[edge]
+    counts = (last.index_select(0, before[inner]) * probabilities[inner, None]).T @ first.index_select(0, after[inner])
+    roots, edges = torch.from_numpy(trees.heads == 0), torch.eye(edge + 1)[edge]
     return counts + edges.outer(first[:words][roots].sum(0)) + last[:words][roots].sum(0).outer(edges)
 
 
@@ -128,30 +126,30 @@ def divergence(expected: Tensor, counts: Tensor, alpha: float) -> Tensor:
     return (1 - alpha) * from_target + alpha * (expected * (ours / theirs).log()).sum()
 
 
-def _links(model: OrderModel, forest: Forest) -> tuple[Tensor, Tensor, Tensor]:
+def _links(model: OrderModel, trees: TreeArrays) -> tuple[Tensor, Tensor, Tensor]:
     """Two items that may stand side by side, and the chance that they do. `~w` is an edge of the subtree of word w."""
-    before, after, chances = [], [], []
-    for nodes, moves in nodes_of(forest):
+    before, after, probabilities = [], [], []
+    for nodes, moves in nodes_of(trees):
         heads = nodes.words[:, :1]
-        items = np.column_stack([len(forest.tags) + heads, nodes.words[:, 1:], ~heads])
+        items = np.column_stack([len(trees.tags) + heads, nodes.words[:, 1:], ~heads])
         if moves:
             a, b = (~np.eye(nodes.size + 1, dtype=bool)).nonzero()
             before.append(items[:, a])
             after.append(items[:, b])
-            chances.append(model(forest, nodes).exp() @ features(nodes.size)[:, a, b, -1])
+            probabilities.append(model(trees, nodes).exp() @ features(nodes.size)[:, a, b, -1])
         else:
             row = np.column_stack([~heads, np.take_along_axis(items, nodes.words.argsort(1), 1), ~heads])
             before.append(row[:, :-1])
             after.append(row[:, 1:])
-            chances.append(torch.ones(len(row), nodes.size + 1))
+            probabilities.append(torch.ones(len(row), nodes.size + 1))
     left, right = (torch.from_numpy(np.concatenate(side, axis=None)) for side in (before, after))
-    return left, right, torch.cat([chance.flatten() for chance in chances])
+    return left, right, torch.cat([chance.flatten() for chance in probabilities])
 
 
-def _height(forest: Forest) -> int:
+def _height(trees: TreeArrays) -> int:
     """The most arcs between a root and a word."""
-    height, words = 0, np.flatnonzero(forest.heads > 0)
+    height, words = 0, np.flatnonzero(trees.heads > 0)
     while len(words):
-        words = forest.parents[words]
-        height, words = height + 1, words[forest.heads[words] > 0]
+        words = trees.parents[words]
+        height, words = height + 1, words[trees.heads[words] > 0]
     return height

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from treeshift.treebank.arrays import Forest, Ints, offsets_of
+from treeshift.treebank.arrays import Ints, TreeArrays, offsets_of
 
 MAX_ITEMS = 7
 _KINDS = {"VERB": 0, "NOUN": 1, "PROPN": 1, "PRON": 1}  # each kind of head has weights of its own
@@ -28,26 +28,26 @@ class Nodes(NamedTuple):
 
     @property
     def own_places(self) -> Ints:
-        """`[node, item]`: where each item stands in the forest."""
+        """`[node, item]`: where each item stands in the trees."""
         return self.words.argsort(1).argsort(1)
 
 
-def item_counts(forest: Forest) -> Ints:
-    return 1 + np.bincount(forest.parents[forest.heads > 0], minlength=len(forest.heads))
+def item_counts(trees: TreeArrays) -> Ints:
+    return 1 + np.bincount(trees.parents[trees.heads > 0], minlength=len(trees.heads))
 
 
-def kinds_of(forest: Forest) -> Ints:
+def kinds_of(trees: TreeArrays) -> Ints:
     """For each word, which weights order its items, or -1 if they keep their order."""
-    return np.array([_KINDS.get(tag, -1) for tag in forest.vocabulary.tags])[forest.tags]
+    return np.array([_KINDS.get(tag, -1) for tag in trees.vocabulary.tags])[trees.tags]
 
 
-def nodes_of(forest: Forest) -> Iterator[tuple[Nodes, bool]]:
+def nodes_of(trees: TreeArrays) -> Iterator[tuple[Nodes, bool]]:
     """Every word as a head, in groups small enough to score, and whether the group's items may move."""
-    sizes = item_counts(forest)
-    dependents = np.flatnonzero(forest.heads > 0)
-    dependents = dependents[np.argsort(forest.parents[dependents], kind="stable")]
+    sizes = item_counts(trees)
+    dependents = np.flatnonzero(trees.heads > 0)
+    dependents = dependents[np.argsort(trees.parents[dependents], kind="stable")]
     firsts = offsets_of(sizes - 1)
-    groups = 2 * sizes + ((kinds_of(forest) >= 0) & (sizes > 1) & (sizes <= MAX_ITEMS))
+    groups = 2 * sizes + ((kinds_of(trees) >= 0) & (sizes > 1) & (sizes <= MAX_ITEMS))
     for group in np.unique(groups).tolist():
         size, moves = divmod(group, 2)
         heads = np.flatnonzero(groups == group)
@@ -77,7 +77,7 @@ def features(size: int) -> Tensor:
 class OrderModel(nn.Module):
     """Each feature has a weight for the two items' tags, one for their relations, and one for both together."""
 
-    def __init__(self, source: Forest) -> None:
+    def __init__(self, source: TreeArrays) -> None:
         super().__init__()
         tags, relations = len(source.vocabulary.tags), len(source.vocabulary.relations)
         # An item's type in each view, by tag and relation. Two further relations mark the head and the edges.
@@ -89,18 +89,18 @@ class OrderModel(nn.Module):
         self.types = np.stack([by_tag, by_relation, seen.cumsum().reshape(seen.shape) * seen])
         self.weights = nn.ParameterList(torch.zeros(2, count, count, _FEATURES) for count in self.types.max((1, 2)) + 1)
 
-    def pair_weights(self, forest: Forest, nodes: Nodes) -> Tensor:
+    def pair_weights(self, trees: TreeArrays, nodes: Nodes) -> Tensor:
         """`[node, a, b, feature]`, to match `features`."""
-        tags = np.pad(forest.tags[nodes.words], ((0, 0), (0, 1)))
-        relations = np.pad(forest.relations[nodes.words], ((0, 0), (0, 1)), constant_values=self.edge)
+        tags = np.pad(trees.tags[nodes.words], ((0, 0), (0, 1)))
+        relations = np.pad(trees.relations[nodes.words], ((0, 0), (0, 1)), constant_values=self.edge)
         relations[:, 0] = self.head
-        kinds = kinds_of(forest)[nodes.words[:, :1, None]]
+        kinds = kinds_of(trees)[nodes.words[:, :1, None]]
         views = []
         for weights, types in zip(self.weights, self.types[:, tags, relations], strict=True):
             rows = np.ravel_multi_index((kinds, types[:, :, None], types[:, None, :]), weights.shape[:3])
             views.append(weights.flatten(0, 2).index_select(0, torch.from_numpy(rows).flatten()))
         return torch.stack(views).sum(0).view(len(tags), nodes.size + 1, nodes.size + 1, _FEATURES)
 
-    def forward(self, forest: Forest, nodes: Nodes) -> Tensor:
+    def forward(self, trees: TreeArrays, nodes: Nodes) -> Tensor:
         """`[node, order]`: the log-probability of each of `all_places`."""
-        return (self.pair_weights(forest, nodes).flatten(1) @ features(nodes.size).flatten(1).T).log_softmax(1)
+        return (self.pair_weights(trees, nodes).flatten(1) @ features(nodes.size).flatten(1).T).log_softmax(1)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from treeshift.treebank.arrays import UNKNOWN, Forest, offsets_of
+from treeshift.treebank.arrays import UNKNOWN, TreeArrays, offsets_of
 from treeshift.treebank.sentence import BLANK, Sentence
 
 _COUNT = 3
@@ -39,7 +39,7 @@ class Parse:
     predicted: Tree
 
 
-def reorderings(source: Sequence[Sentence], reshaped: Forest) -> list[Reordering]:
+def reorderings(source: Sequence[Sentence], reshaped: TreeArrays) -> list[Reordering]:
     offsets = offsets_of([len(sentence) for sentence in source])
     owners, first_copies = np.unique(reshaped.sources(offsets), return_index=True)
     examples = []

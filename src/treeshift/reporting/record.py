@@ -16,7 +16,7 @@ from treeshift.analysis.directionality import difference, directionality
 from treeshift.reporting import examples
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import write_json, write_text
-from treeshift.treebank.arrays import Forest
+from treeshift.treebank.arrays import TreeArrays
 from treeshift.treebank.sentence import Sentence
 
 METRICS = "metrics.json"
@@ -75,7 +75,7 @@ def describe(
     caveats: Sequence[str],
     curves: dict[str, list[dict[str, float]]],
     source: Sequence[Sentence],
-    reshaped: Forest | None,
+    reshaped: TreeArrays | None,
     gold: Sequence[Sentence] | None,
     predicted: Sequence[Sentence] | None,
     sections: dict[str, Any],

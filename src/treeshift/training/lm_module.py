@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treeshift.lm.model import Settings, TagModel, tag_batch
+from treeshift.lm.model import LMConfig, TagModel, tag_batch
 from treeshift.training.module import TrainingModule
-from treeshift.treebank.arrays import Forest
+from treeshift.treebank.arrays import TreeArrays
 from treeshift.treebank.batching import length_batches
 
 _CLIP = 5.0
@@ -24,11 +24,11 @@ class TagModelModule(TrainingModule):
     network: TagModel
     dev_metrics = ("dev_log_likelihood",)
 
-    def __init__(self, network: TagModel, text: Forest, settings: Settings, seed: int) -> None:
-        super().__init__(network, seed, _CLIP, settings.patience)
-        self.rate = settings.rate
+    def __init__(self, network: TagModel, text: TreeArrays, config: LMConfig, seed: int) -> None:
+        super().__init__(network, seed, _CLIP, config.patience)
+        self.rate = config.rate
         # A short text still needs enough steps an epoch to learn before patience runs out.
-        self.batch_words = min(settings.batch_words, len(text.tags) // _MIN_BATCHES)
+        self.batch_words = min(config.batch_words, len(text.tags) // _MIN_BATCHES)
         shuffled = np.random.default_rng(seed).permutation(len(text))
         held_back = np.clip(len(text) // 10, 1, _MAX_HELD_BACK)
         self.dev_text = text.select(shuffled[:held_back])
@@ -51,5 +51,5 @@ class TagModelModule(TrainingModule):
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return torch.optim.Adam(self.parameters(), self.rate, fused=True)
 
-    def _batches(self, text: Forest, rng: np.random.Generator | None) -> list[Callable[[], object]]:
+    def _batches(self, text: TreeArrays, rng: np.random.Generator | None) -> list[Callable[[], object]]:
         return [partial(tag_batch, text, batch) for batch in length_batches(text.lengths, self.batch_words, rng)]

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treeshift.parsing.dataset import Corpus
-from treeshift.reordering.grammar.transforms import Language
+from treeshift.parsing.dataset import Dataset
+from treeshift.reordering.grammar.transforms import OrderTransform
 
-Curriculum = Callable[[np.random.Generator], Sequence[Corpus]]
+Curriculum = Callable[[np.random.Generator], Sequence[Dataset]]
 """Draws one epoch's trees. It must pickle, to reach the other processes of a distributed run."""
 
 
@@ -16,21 +16,21 @@ Curriculum = Callable[[np.random.Generator], Sequence[Corpus]]
 class Fixed:
     """The curriculum that gives the same trees every epoch."""
 
-    corpora: Sequence[Corpus]
+    corpora: Sequence[Dataset]
 
-    def __call__(self, rng: np.random.Generator) -> Sequence[Corpus]:
+    def __call__(self, rng: np.random.Generator) -> Sequence[Dataset]:
         return self.corpora
 
 
 @dataclass(frozen=True)
 class Rewritten:
-    """A draw of `trees` source trees, or all of them, as `language` would have them; and `others` as they are."""
+    """A draw of `size` source trees, or all of them, as `transform` would have them; and `others` as they are."""
 
-    source: Corpus
-    language: Language
-    trees: int | None = None
-    others: Sequence[Corpus] = ()
+    source: Dataset
+    transform: OrderTransform
+    size: int | None = None
+    others: Sequence[Dataset] = ()
 
-    def __call__(self, rng: np.random.Generator) -> Sequence[Corpus]:
-        drawn = self.source.forest.select(rng.permutation(len(self.source))[: self.trees])
-        return [replace(self.source, forest=self.language(drawn, rng)), *self.others]
+    def __call__(self, rng: np.random.Generator) -> Sequence[Dataset]:
+        drawn = self.source.trees.select(rng.permutation(len(self.source))[: self.size])
+        return [replace(self.source, trees=self.transform(drawn, rng)), *self.others]

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treeshift.parsing.dataset import Batch, Corpus
+from treeshift.parsing.dataset import Batch, Dataset
 from treeshift.parsing.network import Network
 from treeshift.parsing.parser import best_relations
 from treeshift.runtime.bounds import Count, Fraction, NonNegative, Positive
@@ -20,8 +20,8 @@ from treeshift.treebank.sentence import UNSCORED_TAGS
 
 
 @dataclass(frozen=True, kw_only=True)
-class Optimizer:
-    """Adam's settings. `pretrained_rate` is for an encoder that is being fine-tuned."""
+class OptimizerConfig:
+    """Adam's config. `pretrained_rate` is for an encoder that is being fine-tuned."""
 
     rate: Positive
     pretrained_rate: Positive
@@ -39,29 +39,29 @@ class ParserModule(TrainingModule):
     dev_metrics = ("dev_las", "dev_uas")
 
     def __init__(
-        self, network: Network, curriculum: Curriculum, dev: Corpus | None, optimizer: Optimizer, seed: int
+        self, network: Network, curriculum: Curriculum, dev: Dataset | None, optimizer: OptimizerConfig, seed: int
     ) -> None:
         super().__init__(network, seed, optimizer.clip)
         self.curriculum = curriculum
         self.dev = dev
-        self.settings = optimizer
-        tags = dev.forest.vocabulary.tags if dev else ()
+        self.config = optimizer
+        tags = dev.trees.vocabulary.tags if dev else ()
         self.scored: Tensor
         self.register_buffer("scored", torch.tensor([tag not in UNSCORED_TAGS for tag in tags]), persistent=False)
 
     def training_batches(self, epoch: int, rng: np.random.Generator) -> list[Callable[[], Batch]]:
-        words, sentences = self.settings.batch_words, self.settings.batch_sentences
+        words, sentences = self.config.batch_words, self.config.batch_sentences
         batches = [
-            partial(corpus.batch, batch)
-            for corpus in self.curriculum(rng)
-            for batch in length_batches(corpus.forest.lengths, words, rng, sentences)
+            partial(dataset.batch, batch)
+            for dataset in self.curriculum(rng)
+            for batch in length_batches(dataset.trees.lengths, words, rng, sentences)
         ]
         return [batches[index] for index in rng.permutation(len(batches))]
 
     def dev_batches(self) -> list[Callable[[], Batch]]:
         if self.dev is None:
             return []
-        batches = length_batches(self.dev.forest.lengths, self.settings.batch_words)
+        batches = length_batches(self.dev.trees.lengths, self.config.batch_words)
         return [partial(self.dev.batch, batch) for batch in batches]
 
     def loss(self, batch: Batch) -> Tensor:
@@ -82,15 +82,15 @@ class ParserModule(TrainingModule):
         for name, weight in self.network.named_parameters():
             if weight.requires_grad:
                 pretrained = name.startswith("embedding.pretrained.")
-                rates.setdefault(self.settings.pretrained_rate if pretrained else self.settings.rate, []).append(weight)
+                rates.setdefault(self.config.pretrained_rate if pretrained else self.config.rate, []).append(weight)
         groups = [{"params": weights, "peak_rate": rate} for rate, weights in rates.items()]
-        return torch.optim.AdamW(groups, betas=self.settings.betas, weight_decay=self.settings.weight_decay, fused=True)
+        return torch.optim.AdamW(groups, betas=self.config.betas, weight_decay=self.config.weight_decay, fused=True)
 
     def on_train_batch_start(self, batch: Batch, batch_idx: int) -> None:
         # By the share of training done, not by steps: an epoch of fresh trees may have any number of batches.
         epochs = self.current_epoch + (batch_idx + 0.5) / self.trainer.num_training_batches
-        factor = epochs / max(epochs, self.settings.warmup_epochs)
-        if self.settings.schedule == "linear":
+        factor = epochs / max(epochs, self.config.warmup_epochs)
+        if self.config.schedule == "linear":
             factor *= 1 - epochs / (self.trainer.max_epochs or 1)
         for group in self.trainer.optimizers[0].param_groups:
             group["lr"] = factor * group["peak_rate"]

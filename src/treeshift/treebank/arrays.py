@@ -27,11 +27,11 @@ class Vocabulary:
     relations: tuple[str, ...]
 
     @classmethod
-    def of(cls, trees: Sequence[Sentence]) -> Self:
-        tags = set(chain.from_iterable(tree.upos for tree in trees)) - {BLANK}
+    def of(cls, sentences: Sequence[Sentence]) -> Self:
+        tags = set(chain.from_iterable(tree.upos for tree in sentences)) - {BLANK}
         if tags & set(UPOS):  # a small UD treebank may lack a tag that the target has
             tags |= set(UPOS)
-        deprels = set(chain.from_iterable(tree.deprels for tree in trees))
+        deprels = set(chain.from_iterable(tree.deprels for tree in sentences))
         relations = {deprel.partition(":")[0] for deprel in deprels if deprel.lower() != "root"}
         return cls(tuple(sorted(tags)), ("root", *sorted(relations or {"dep"})))
 
@@ -48,10 +48,10 @@ class Vocabulary:
 
 
 @dataclass(frozen=True)
-class Forest:
+class TreeArrays:
     """Sentence `s` holds the words `offsets[s]:offsets[s + 1]`; every other array has one entry a word.
 
-    An *order* is an array of word indices into the forest: the word that comes first, then the next, and so on.
+    An *order* is an array of word indices into the arrays: the word that comes first, then the next, and so on.
     """
 
     vocabulary: Vocabulary
@@ -59,7 +59,7 @@ class Forest:
     tags: Ints
     heads: Ints  # within the sentence, from 1; 0 is the root
     relations: Ints
-    origins: Ints  # each word's index in the forest as it was read, so that its features can follow it
+    origins: Ints  # each word's index in the arrays as it was read, so that its features can follow it
 
     @classmethod
     def of_text(cls, sentences: Sequence[Sentence], vocabulary: Vocabulary, *, tagged: bool = True) -> Self:
@@ -70,12 +70,12 @@ class Forest:
         return cls(vocabulary, offsets, tags, unknown, unknown, np.arange(offsets[-1]))
 
     @classmethod
-    def of_trees(cls, trees: Sequence[Sentence], vocabulary: Vocabulary) -> Self:
-        heads = np.fromiter(chain.from_iterable(tree.heads for tree in trees), np.int64)
-        relations = _look_up(vocabulary.relations, (tree.relations for tree in trees))
+    def of_trees(cls, sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Self:
+        heads = np.fromiter(chain.from_iterable(tree.heads for tree in sentences), np.int64)
+        relations = _look_up(vocabulary.relations, (tree.relations for tree in sentences))
         relations[relations == ROOT_RELATION] = UNKNOWN
         relations[heads == 0] = ROOT_RELATION
-        return replace(cls.of_text(trees, vocabulary), heads=heads, relations=relations)
+        return replace(cls.of_text(sentences, vocabulary), heads=heads, relations=relations)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -91,7 +91,7 @@ class Forest:
 
     @cached_property
     def parents(self) -> Ints:
-        """For each word, its head's index in the forest. A root is its own parent."""
+        """For each word, its head's index in the arrays. A root is its own parent."""
         return np.where(self.heads > 0, self.starts + self.heads - 1, np.arange(len(self.heads)))
 
     @cached_property

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from treeshift.treebank.arrays import Bools, Forest, Ints
+from treeshift.treebank.arrays import Bools, Ints, TreeArrays
 from treeshift.treebank.sentence import Sentence
 
 
@@ -26,11 +26,11 @@ def length_batches(
     return batches if rng is None else [batches[index] for index in rng.permutation(len(batches))]
 
 
-def padded_words(forest: Forest, sentences: Ints) -> tuple[Ints, Bools]:
+def padded_words(trees: TreeArrays, sentences: Ints) -> tuple[Ints, Bools]:
     """Word indices `[batch, position]`, and where they are real. Padding repeats the last word."""
-    lengths = forest.lengths[sentences, None]
+    lengths = trees.lengths[sentences, None]
     positions = np.arange(lengths.max())
-    return forest.offsets[sentences, None] + np.minimum(positions, lengths - 1), positions < lengths
+    return trees.offsets[sentences, None] + np.minimum(positions, lengths - 1), positions < lengths
 
 
 def chunks(sentences: Iterable[Sentence], max_words: int = 50_000) -> Iterator[list[Sentence]]:

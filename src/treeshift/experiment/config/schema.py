@@ -21,8 +21,8 @@ from pydantic import (
 from treeshift.experiment.config.groups import options
 from treeshift.experiment.method import METHODS, Method
 from treeshift.lm import model as lm
-from treeshift.parsing.features import Features
-from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, DecoderSettings, EncoderSettings
+from treeshift.parsing.features import FeaturesConfig
+from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, DecoderConfig, EncoderConfig
 from treeshift.reordering import genetic
 from treeshift.reporting.record import flatten
 from treeshift.reporting.tracking import Logging
@@ -31,7 +31,7 @@ from treeshift.runtime.bounds import Count, Natural
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import is_pipe, user_path
 from treeshift.training.fitting import RESERVED_KEYS
-from treeshift.training.parser_module import Optimizer
+from treeshift.training.parser_module import OptimizerConfig
 
 
 def _input_file(path: Path) -> Path:
@@ -106,9 +106,9 @@ class Trainer(Strict):
         return self
 
 
-def _plugin(package: str) -> PlainValidator:
+def _plugin(package: str, base: type) -> PlainValidator:
     def validate(node: Mapping[str, Any]) -> object:
-        settings = plugins.find(package, node["name"]).Settings
+        settings: type = plugins.find_class(package, node["name"], base)
         valid: Any = TypeAdapter(list[settings], config=Strict.model_config).validate_python([node])[0]  # type: ignore[valid-type]
         return replace(valid, **{key: _input_file(path) for key, path in vars(valid).items() if isinstance(path, Path)})
 
@@ -129,15 +129,15 @@ class Config(Strict):
     target: Language
     targets: tuple[str, ...]
     tuning: bool | None
-    method: Annotated[Method, _plugin(METHODS)]
-    features: Annotated[Features, _plugin(FEATURES)]
-    encoder: Annotated[EncoderSettings, _plugin(ENCODERS)]
-    decoder: Annotated[DecoderSettings, _plugin(DECODERS)]
+    method: Annotated[Method, _plugin(METHODS, Method)]
+    features: Annotated[FeaturesConfig, _plugin(FEATURES, FeaturesConfig)]
+    encoder: Annotated[EncoderConfig, _plugin(ENCODERS, EncoderConfig)]
+    decoder: Annotated[DecoderConfig, _plugin(DECODERS, DecoderConfig)]
     size: Annotated[dict[str, Any], AfterValidator(_known_sizes)]
-    lm: lm.Settings
-    ga: genetic.Settings
+    lm: lm.LMConfig
+    ga: genetic.GeneticConfig
     batch_words: Count  # before the optimizer, which copies it, so that an error names the key that was typed
-    optimizer: Optimizer
+    optimizer: OptimizerConfig
     trainer: Trainer
     logger: Logging
     data: Data

@@ -17,7 +17,7 @@ from treeshift.reporting.tracking import Tracker
 from treeshift.runtime.devices import tune_process
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import refuse_to_overwrite
-from treeshift.treebank.arrays import Forest
+from treeshift.treebank.arrays import TreeArrays
 from treeshift.treebank.permuting import as_copy, permute, with_comment
 from treeshift.treebank.sentence import Sentence
 from treeshift.treebank.writing import write
@@ -40,7 +40,7 @@ def reorder(composed: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     if output.is_dir():
         raise InputError(f"output={output}: this is a folder. Name a file")
     refuse_to_overwrite(output, source.inputs() + run.target.inputs())
-    trees = Forest.of_trees(source.all_trees, source.vocabulary)
+    trees = TreeArrays.of_trees(source.all_trees, source.vocabulary)
     source.check_tags(run.target.text)
     with claimed(folder, composed), tracker:
         write(_sentences(source.all_trees, trees, config.method.reshape(run, trees)), output)
@@ -51,7 +51,7 @@ def reorder(composed: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     return run.metrics
 
 
-def _sentences(sentences: Sequence[Sentence], trees: Forest, reshaped: Forest) -> Iterator[Sentence]:
+def _sentences(sentences: Sequence[Sentence], trees: TreeArrays, reshaped: TreeArrays) -> Iterator[Sentence]:
     orders = np.split(reshaped.origins - trees.starts[reshaped.origins], reshaped.offsets[1:-1])
     copies: Counter[int] = Counter()
     for index, order in zip(reshaped.sources(trees.offsets).tolist(), orders, strict=True):

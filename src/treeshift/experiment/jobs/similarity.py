@@ -19,6 +19,6 @@ def similarities(composed: Mapping[str, Any]) -> dict[str, float]:
     silent = Tracker(replace(config.logger, mode="none"), Path(), {})
     measured = {}
     for run, _ in plan(composed, config, Path(), silent):
-        trees = run.source.forests.train
+        trees = run.source.arrays.train
         measured[run.config.target.name] = similarity(run.lm.score(trees), trees.lengths)
     return measured

@@ -9,21 +9,21 @@ from treeshift.analysis.similarity import similarity
 from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
 from treeshift.reordering import genetic
-from treeshift.treebank.arrays import Forest
+from treeshift.treebank.arrays import TreeArrays
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Method):
-    def reshape(self, run: Run, trees: Forest) -> Forest:
+    def reshape(self, run: Run, trees: TreeArrays) -> TreeArrays:
         model, settings = run.lm, run.config.ga
         quantised = run.device.type == "cpu" and not run.exact
 
-        def search(folder: Path) -> Forest:
-            forest, fitness = genetic.search(trees, model, settings, run.config.seed, quantised)
+        def search(folder: Path) -> TreeArrays:
+            arrays, fitness = genetic.search(trees, model, settings, run.config.seed, quantised)
             before = similarity(model.score(trees), trees.lengths)
             after = similarity(fitness[-1, :, 0], trees.lengths)
             np.savez(folder / "fitness.npz", curve=fitness.mean(1), similarity=[before, after])
-            return forest
+            return arrays
 
         reshaped, folder = run.reordering((model, settings, quantised), trees, search)
         if "fitness" not in run.curves:  # the training trees come first, and are the ones reported on

@@ -9,13 +9,13 @@ from treeshift.experiment.methods import cursor
 from treeshift.experiment.methods.baseline import baseline_network
 from treeshift.experiment.run import Run
 from treeshift.parsing.parser import Member, Parser
-from treeshift.runtime.bounds import Chance
+from treeshift.runtime.bounds import Probability
 from treeshift.runtime.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(cursor.Settings):
-    gamma: Chance | None
+    gamma: Probability | None
 
     def check(self, config: Config) -> None:
         self.require_arc_scores(config, "averages arc scores")

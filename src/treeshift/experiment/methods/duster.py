@@ -13,15 +13,15 @@ from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
 from treeshift.parsing.embedders.transformer import local_files
 from treeshift.parsing.parser import Member, Parser
-from treeshift.projection.inputs import Inputs, choose_pack
+from treeshift.projection.inputs import ParallelText, choose_pack
 from treeshift.projection.pipeline import project
 from treeshift.projection.rules.packs import pack_path, read_pack
 from treeshift.reporting.sections.duster import Summary
-from treeshift.runtime.bounds import Chance, Count
+from treeshift.runtime.bounds import Count, Probability
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import atomic, refuse_to_overwrite, write_json
 from treeshift.training.mixture import Fixed
-from treeshift.treebank.arrays import Forest, Vocabulary
+from treeshift.treebank.arrays import TreeArrays, Vocabulary
 from treeshift.treebank.reading import read
 from treeshift.treebank.sentence import Sentence
 from treeshift.treebank.writing import write
@@ -45,7 +45,7 @@ class Settings(Method):
     aligner: Literal["encoder", "eflomal"]
     encoder: str
     links: Path | None
-    min_coverage: Chance
+    min_coverage: Probability
     training_words: Count
     min_epochs: Count
 
@@ -66,18 +66,18 @@ class Settings(Method):
     def train(self, run: Run) -> Parser:
         trees = self._projected(run)
         vocabulary = Vocabulary.of(trees)
-        corpus = run.corpora.target(trees, Forest.of_trees(trees, vocabulary))
+        dataset = run.corpora.target(trees, TreeArrays.of_trees(trees, vocabulary))
         epochs = max(self.min_epochs, math.ceil(self.training_words / sum(map(len, trees))))
         inputs = replace(run.corpora.inputs, tag_size=0)
-        network = run.train("parser", Fixed([corpus]), None, epochs=epochs, inputs=inputs, vocabulary=vocabulary)
+        network = run.train("parser", Fixed([dataset]), None, epochs=epochs, inputs=inputs, vocabulary=vocabulary)
         return run.parser(Member(network), vocabulary=vocabulary)
 
-    def _inputs(self, run: Run) -> Inputs:
+    def _inputs(self, run: Run) -> ParallelText:
         if not self.english:
             raise InputError("method=duster needs the English side of the parallel text. Give method.english=FILE")
         if not run.target.text_files:
             raise InputError("method=duster needs the translations. Give target.text=FILE")
-        return Inputs(
+        return ParallelText(
             english=self.english,
             translations=run.target.text_files,
             english_model=self.english_model,

@@ -10,21 +10,21 @@ from treeshift.experiment.config.schema import Config
 from treeshift.experiment.corpora import TrainAndDev
 from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
-from treeshift.parsing.dataset import Corpus
+from treeshift.parsing.dataset import Dataset
 from treeshift.parsing.embedders.familiarity import familiarity
 from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.network import Network
 from treeshift.parsing.parser import Member, Parser
 from treeshift.reordering.grammar import file
-from treeshift.reordering.grammar.classes import by_name, overlay, own_chances
-from treeshift.reordering.grammar.function_words import matching_rates, thinned
+from treeshift.reordering.grammar.classes import by_name, overlay, own_probabilities
+from treeshift.reordering.grammar.function_words import drop_function_words, matching_rates
 from treeshift.reordering.grammar.search import search
-from treeshift.reordering.grammar.transforms import Grammar, LikeParses, RandomLanguages
+from treeshift.reordering.grammar.transforms import EstimatedGrammar, Grammar, RandomOrder
 from treeshift.runtime.bounds import Natural, NonNegative
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import write_text
 from treeshift.training.mixture import Fixed, Rewritten
-from treeshift.treebank.arrays import Floats, Forest, Vocabulary
+from treeshift.treebank.arrays import Floats, TreeArrays, Vocabulary
 
 _ADAPTING_TREES = 5000
 _SELF_TRAINING_TREES = 3000
@@ -40,7 +40,7 @@ class View(NamedTuple):
     suffix: str
     inputs: Inputs
     source: TrainAndDev
-    text: Corpus
+    text: Dataset
     weights: tuple[float, float] = (1.0, 1.0)
 
 
@@ -66,11 +66,11 @@ class Settings(Method):
         if self.tags_parser and run.corpora.inputs.tuned:
             raise InputError("method.tags_parser is weighed by frozen vectors. To fine-tune, set it to false")
 
-    def reshape(self, run: Run, trees: Forest) -> Forest:
+    def reshape(self, run: Run, trees: TreeArrays) -> TreeArrays:
         return _reordered(run, trees, self._find_grammar(run, trees))
 
     def train(self, run: Run) -> Parser:
-        trees = run.source.forests.train
+        trees = run.source.arrays.train
         grammar = self._find_grammar(run, trees)
         run.reshaped = _reordered(run, trees, grammar)
         views = self._views(run)
@@ -90,9 +90,9 @@ class Settings(Method):
             tune("adapt", [Rewritten(view.source.train, grammar, _ADAPTING_TREES) for view in views])
         for number in range(1, self.self_training + 1):
             with run.cache.timed("parse"):
-                parses = ensemble().predict(views[0].text).forest
-            language = LikeParses(parses, self._stated(trees.vocabulary), grammar.rates)
-            parsed = [[replace(view.text, forest=parses)] * _COPIES_OF_PARSES for view in views]
+                parses = ensemble().predict(views[0].text).trees
+            language = EstimatedGrammar(parses, self._stated(trees.vocabulary), grammar.rates)
+            parsed = [[replace(view.text, trees=parses)] * _COPIES_OF_PARSES for view in views]
             tune(
                 f"self_training_{number}",
                 [
@@ -105,7 +105,7 @@ class Settings(Method):
     def _views(self, run: Run) -> list[View]:
         """The parser on the run's features comes first, unless they do not know the target."""
         inputs, source, sample = run.corpora.inputs, run.corpora.source(), run.corpora.text_sample
-        text = run.corpora.target(sample, Forest.of_text(sample, run.source.vocabulary))
+        text = run.corpora.target(sample, TreeArrays.of_text(sample, run.source.vocabulary))
         tags = View("", Inputs(inputs.tag_size), TrainAndDev(*(part.tags_only() for part in source)), text.tags_only())
         if not inputs.vector_size:
             return [tags]
@@ -126,37 +126,39 @@ class Settings(Method):
         """It knows nothing of the target, so the cache trains it once for all of them."""
         if not self.many_orders:
             return run.train(f"baseline{view.suffix}", Fixed([view.source.train]), view.source.dev, inputs=view.inputs)
-        train, dev = (Rewritten(part, RandomLanguages(self.thin)) for part in view.source)
+        train, dev = (Rewritten(part, RandomOrder(self.thin)) for part in view.source)
         rng = np.random.default_rng(run.config.seed)
         return run.train(f"many_orders{view.suffix}", train, dev(rng)[0], inputs=view.inputs)
 
-    def _find_grammar(self, run: Run, trees: Forest) -> Grammar:
+    def _find_grammar(self, run: Run, trees: TreeArrays) -> Grammar:
         stated = self._stated(trees.vocabulary)
         rates = matching_rates(trees, run.text) if self.thin else np.ones(1)
-        chances = overlay(own_chances(trees), stated)
+        probabilities = overlay(own_probabilities(trees), stated)
 
         def build(folder: Path) -> None:
             rng = np.random.default_rng(run.config.seed)
-            found = search(thinned(trees, rates, rng), run.text, stated, self.penalty, rng)
-            np.savez(folder / "found.npz", chances=found.chances, fitness=found.fitness)
+            found = search(drop_function_words(trees, rates, rng), run.text, stated, self.penalty, rng)
+            np.savez(folder / "found.npz", probabilities=found.probabilities, fitness=found.fitness)
 
         if self.search:
             inputs = (trees, run.text, stated, rates, self.penalty, run.config.seed)
-            folder = run.cache.stage("search", inputs, build, ("reordering/**/*.py", "treebank/forest.py"))
+            folder = run.cache.stage("search", inputs, build, ("reordering/**/*.py", "treebank/trees.py"))
             with np.load(folder / "found.npz") as found:
-                chances, curve = found["chances"], found["fitness"].tolist()
+                probabilities, curve = found["probabilities"], found["fitness"].tolist()
             run.log_curve("grammar", [{"step": step, "fitness": fitness} for step, fitness in enumerate(curve)])
-        rows = file.rows_of(trees, chances, stated)
+        rows = file.rows_of(trees, probabilities, stated)
         run.sections["grammar"] = [row._asdict() for row in rows]
         write_text(run.folder / "grammar.yaml", file.to_text(rows))
-        return Grammar(chances, rates)
+        return Grammar(probabilities, rates)
 
     def _stated(self, vocabulary: Vocabulary) -> Floats:
         stated = file.read(self.grammar, vocabulary) if self.grammar else {}
-        stated |= {name: file.chance_of(name, side, vocabulary, "method.known") for name, side in self.known.items()}
+        stated |= {
+            name: file.probability_of(name, side, vocabulary, "method.known") for name, side in self.known.items()
+        }
         return by_name(vocabulary, stated)
 
 
-def _reordered(run: Run, trees: Forest, grammar: Grammar) -> Forest:
+def _reordered(run: Run, trees: TreeArrays, grammar: Grammar) -> TreeArrays:
     """With every word and label kept, unlike the trees that are trained on."""
     return trees.reordered(grammar.order(trees, np.random.default_rng(run.config.seed)))

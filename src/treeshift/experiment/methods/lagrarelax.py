@@ -13,7 +13,7 @@ from treeshift.experiment.run import Run
 from treeshift.parsing.inference.lagrangian import Constraint, Relaxation, constraints_of, relax
 from treeshift.parsing.parser import Member, Parser
 from treeshift.runtime.bounds import Count
-from treeshift.treebank.arrays import Forest
+from treeshift.treebank.arrays import TreeArrays
 
 _CODE = ("parsing/**/*.py", "treebank/batching.py", "experiment/methods/lagrarelax.py")
 
@@ -33,7 +33,7 @@ class Settings(Method, Relaxation):
         network, constraints = baseline_network(run), _constraints(run)
         parser = run.parser(Member(network))
         sentences = spread(run.target.text, self.sentences)
-        text = run.corpora.target(sentences, Forest.of_text(sentences, parser.vocabulary))
+        text = run.corpora.target(sentences, TreeArrays.of_text(sentences, parser.vocabulary))
 
         def build(folder: Path) -> None:
             fit = relax(parser, text, constraints, self)

@@ -1,1 +1,1 @@
-"""Each module has `Settings` and a `Decoder(input_size, settings)`: see `network.Decoder`."""
+"""Each module has `Settings` and a `Decoder(input_size, config)`: see `network.Decoder`."""

@@ -13,17 +13,17 @@ from treeshift.runtime.bounds import Count
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(network.DecoderSettings):
+class GraphConfig(network.DecoderConfig):
     arc_size: Count
     scores_arcs = True
 
 
 class Decoder(network.Decoder):
-    def __init__(self, input_size: int, settings: Settings) -> None:
+    def __init__(self, input_size: int, config: GraphConfig) -> None:
         super().__init__()
-        self.as_dependent = projection(input_size, settings.arc_size, settings.dropout)
-        self.as_head = projection(input_size, settings.arc_size, settings.dropout)
-        self.bilinear = nn.Linear(settings.arc_size, settings.arc_size)
+        self.as_dependent = projection(input_size, config.arc_size, config.dropout)
+        self.as_head = projection(input_size, config.arc_size, config.dropout)
+        self.bilinear = nn.Linear(config.arc_size, config.arc_size)
         nn.init.zeros_(self.bilinear.weight)
 
     def arc_scores(self, encoded: Tensor, mask: Tensor) -> Tensor:

@@ -13,7 +13,7 @@ from treeshift.runtime.bounds import Count
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(network.DecoderSettings):
+class StackConfig(network.DecoderConfig):
     input_size: Count
     hidden: Count
     arc_size: Count
@@ -22,15 +22,15 @@ class Settings(network.DecoderSettings):
 
 
 class Decoder(network.Decoder):
-    def __init__(self, input_size: int, settings: Settings) -> None:
+    def __init__(self, input_size: int, config: StackConfig) -> None:
         super().__init__()
-        self.beam, self.projective = settings.beam, settings.projective
-        self.as_input = projection(input_size, settings.input_size, settings.dropout)
-        self.lstm = nn.LSTM(settings.input_size, settings.hidden, batch_first=True)
-        self.dropout = SharedDropout(settings.dropout)
-        self.as_pointer = projection(settings.hidden, settings.arc_size, settings.dropout)
-        self.as_target = projection(input_size, settings.arc_size, settings.dropout)
-        self.bilinear = nn.Linear(settings.arc_size, settings.arc_size + 1)  # the last output is the target's own bias
+        self.beam, self.projective = config.beam, config.projective
+        self.as_input = projection(input_size, config.input_size, config.dropout)
+        self.lstm = nn.LSTM(config.input_size, config.hidden, batch_first=True)
+        self.dropout = SharedDropout(config.dropout)
+        self.as_pointer = projection(config.hidden, config.arc_size, config.dropout)
+        self.as_target = projection(input_size, config.arc_size, config.dropout)
+        self.bilinear = nn.Linear(config.arc_size, config.arc_size + 1)  # the last output is the target's own bias
         nn.init.zeros_(self.bilinear.weight)
 
     def loss(self, encoded: Tensor, batch: Batch) -> Tensor:

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treeshift.parsing.dataset import Corpus
+from treeshift.parsing.dataset import Dataset
 from treeshift.treebank.sentence import UNSCORED_TAGS
 
 _WORDS = 30_000
@@ -12,7 +12,7 @@ _RIDGE = 1000.0
 _ALIKE_EVERYWHERE = (*UNSCORED_TAGS, "NUM", "X")
 
 
-def familiarity(source: Corpus, text: Corpus) -> float:
+def familiarity(source: Dataset, text: Dataset) -> float:
     """The correlation between the text's tags and those that a linear map, fitted on the source, reads off its vectors.
 
     Unlike a count of unknown word pieces, it also falls for an unseen language in a known alphabet.
@@ -24,12 +24,12 @@ def familiarity(source: Corpus, text: Corpus) -> float:
     return float(torch.cosine_similarity((predicted - predicted.mean(0)).flatten(), tags.flatten(), dim=0))
 
 
-def _examples(corpus: Corpus) -> tuple[Tensor, Tensor]:
+def _examples(dataset: Dataset) -> tuple[Tensor, Tensor]:
     """Normalised vectors `[word, size]`, and centred indicators `[word, tag]`."""
-    forest = corpus.forest
-    words = np.flatnonzero(~np.isin(forest.vocabulary.tags, _ALIKE_EVERYWHERE)[forest.tags])
+    trees = dataset.trees
+    words = np.flatnonzero(~np.isin(trees.vocabulary.tags, _ALIKE_EVERYWHERE)[trees.tags])
     words = words[:: max(1, len(words) // _WORDS)]
-    vectors = corpus.vectors_at(forest.origins[words])
+    vectors = dataset.vectors_at(trees.origins[words])
     assert vectors is not None
-    tags = torch.eye(len(forest.vocabulary.tags))[forest.tags[words]]
+    tags = torch.eye(len(trees.vocabulary.tags))[trees.tags[words]]
     return torch.nn.functional.layer_norm(vectors, vectors.shape[1:]), tags - tags.mean(0)

@@ -1,1 +1,1 @@
-"""Each module has `Settings` and an `Encoder(input_size, settings)`: see `network.Encoder`."""
+"""Each module has `Settings` and an `Encoder(input_size, config)`: see `network.Encoder`."""

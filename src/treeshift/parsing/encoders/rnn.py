@@ -13,7 +13,7 @@ from treeshift.runtime.bounds import Count
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(network.EncoderSettings):
+class RNNConfig(network.EncoderConfig):
     hidden: Count
     layers: Count
 
@@ -24,12 +24,12 @@ class Encoder(network.Encoder):
     Packed sequences would give the same result, but they bypass the fused CPU kernels.
     """
 
-    def __init__(self, input_size: int, settings: Settings) -> None:
-        super().__init__(2 * settings.hidden)
-        sizes = [input_size] + [self.size] * (settings.layers - 1)
-        self.rightward = nn.ModuleList(nn.LSTM(size, settings.hidden) for size in sizes)
-        self.leftward = nn.ModuleList(nn.LSTM(size, settings.hidden) for size in sizes)
-        self.dropout = SharedDropout(settings.dropout, position_axis=0)
+    def __init__(self, input_size: int, config: RNNConfig) -> None:
+        super().__init__(2 * config.hidden)
+        sizes = [input_size] + [self.size] * (config.layers - 1)
+        self.rightward = nn.ModuleList(nn.LSTM(size, config.hidden) for size in sizes)
+        self.leftward = nn.ModuleList(nn.LSTM(size, config.hidden) for size in sizes)
+        self.dropout = SharedDropout(config.dropout, position_axis=0)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         batch, width = mask.shape

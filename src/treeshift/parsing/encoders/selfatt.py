@@ -10,7 +10,7 @@ from treeshift.runtime.bounds import Count
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(network.EncoderSettings):
+class SelfAttentionConfig(network.EncoderConfig):
     layers: Count
     heads: Count
     head_size: Count
@@ -21,10 +21,10 @@ class Settings(network.EncoderSettings):
 class Encoder(network.Encoder):
     """Pre-norm layers, as wide as the input."""
 
-    def __init__(self, input_size: int, settings: Settings) -> None:
+    def __init__(self, input_size: int, config: SelfAttentionConfig) -> None:
         super().__init__(input_size)
-        self.max_distance = settings.max_distance
-        self.layers = nn.ModuleList(_Layer(input_size, settings) for _ in range(settings.layers))
+        self.max_distance = config.max_distance
+        self.layers = nn.ModuleList(_Layer(input_size, config) for _ in range(config.layers))
         self.norm = nn.LayerNorm(input_size)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
@@ -39,20 +39,20 @@ class Encoder(network.Encoder):
 
 
 class _Layer(nn.Module):
-    def __init__(self, size: int, settings: Settings) -> None:
+    def __init__(self, size: int, config: SelfAttentionConfig) -> None:
         super().__init__()
-        self.heads = settings.heads
-        self.project = nn.Sequential(nn.LayerNorm(size), nn.Linear(size, 3 * settings.heads * settings.head_size))
-        self.distance_keys = nn.Parameter(torch.randn(settings.max_distance + 1, settings.head_size))
-        self.distance_values = nn.Parameter(torch.randn(settings.max_distance + 1, settings.head_size))
-        self.merge = nn.Linear(settings.heads * settings.head_size, size)
+        self.heads = config.heads
+        self.project = nn.Sequential(nn.LayerNorm(size), nn.Linear(size, 3 * config.heads * config.head_size))
+        self.distance_keys = nn.Parameter(torch.randn(config.max_distance + 1, config.head_size))
+        self.distance_values = nn.Parameter(torch.randn(config.max_distance + 1, config.head_size))
+        self.merge = nn.Linear(config.heads * config.head_size, size)
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(size),
-            nn.Linear(size, settings.feed_forward),
+            nn.Linear(size, config.feed_forward),
             nn.ReLU(),
-            nn.Linear(settings.feed_forward, size),
+            nn.Linear(config.feed_forward, size),
         )
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = nn.Dropout(config.dropout)
 
     def forward(self, states: Tensor, distances: Tensor, padding: Tensor) -> Tensor:
         states = states + self.dropout(self.merge(self._attend(states, distances, padding)))

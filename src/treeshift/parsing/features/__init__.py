@@ -1,7 +1,7 @@
 """What a parser sees of a word besides its tag.
 
-Each module has `Settings`, a `Features`. One that makes a `Lexicon` also has `load(folder, description, device)`,
-the inverse of `Lexicon.save`.
+Each module defines one subclass of `FeaturesConfig`. If that makes a `WordEmbedder`, the module also has `load`,
+the inverse of `WordEmbedder.save`.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ Store = Callable[[str, object, Callable[[Path], None]], Path]
 """`store(name, inputs, build)` gives the folder that `build` filled, building once for these inputs."""
 
 
-class Lexicon(Protocol):
+class WordEmbedder(Protocol):
     """Frozen word vectors for one language."""
 
     size: int
@@ -40,7 +40,7 @@ class Lexicon(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Features:
+class FeaturesConfig:
     name: str
     tag_size: Count = 50
     word_dropout: Fraction = 0.0
@@ -50,8 +50,8 @@ class Features:
         """Files that are read, though no setting is their path. Results are made anew when these change."""
         return []
 
-    def lexicon(self, role: Role, store: Store, device: torch.device) -> Lexicon | None:
+    def embedder(self, role: Role, store: Store, device: torch.device) -> WordEmbedder | None:
         return None
 
-    def inputs(self, lexicon: Lexicon | None) -> Inputs:
-        return Inputs(self.tag_size, lexicon.size if lexicon else 0, word_dropout=self.word_dropout)
+    def inputs(self, embedder: WordEmbedder | None) -> Inputs:
+        return Inputs(self.tag_size, embedder.size if embedder else 0, word_dropout=self.word_dropout)

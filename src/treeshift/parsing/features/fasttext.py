@@ -11,20 +11,20 @@ import numpy as np
 import torch
 
 from treeshift.parsing.embedders.word_table import WordTable, convert, shape_of
-from treeshift.parsing.features import Features, Lexicon, Role, Store, Vectors
+from treeshift.parsing.features import FeaturesConfig, Role, Store, Vectors, WordEmbedder
 from treeshift.runtime.errors import InputError
 
 _TABLE = "words.safetensors"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(Features):
+class FastTextConfig(FeaturesConfig):
     source_vectors: Path | None = None
     target_vectors: Path | None = None
     source_rotation: Path | None = None
     target_rotation: Path | None = None
 
-    def lexicon(self, role: Role, store: Store, device: torch.device) -> Lexicon:
+    def embedder(self, role: Role, store: Store, device: torch.device) -> WordEmbedder:
         source, target = self.source_vectors, self.target_vectors
         if not source or not target:
             raise InputError(
@@ -59,5 +59,5 @@ class FastText:
         return {"name": "fasttext"}
 
 
-def load(folder: Path, description: dict[str, Any], device: torch.device) -> Lexicon:
+def load(folder: Path, description: dict[str, Any], device: torch.device) -> WordEmbedder:
     return FastText(folder)

@@ -10,13 +10,13 @@ import torch
 
 from treeshift.parsing.embedders.transformer import Checkpoint, WordEncoder, local_files
 from treeshift.parsing.embedding import Inputs
-from treeshift.parsing.features import Features, Lexicon, Role, Store, Vectors
+from treeshift.parsing.features import FeaturesConfig, Role, Store, Vectors, WordEmbedder
 from treeshift.runtime.bounds import Count
 from treeshift.runtime.devices import fastest_dtype
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(Features):
+class PretrainedConfig(FeaturesConfig):
     model: str
     layers: tuple[Count, ...] | None = None
     projection: Count = 192
@@ -30,10 +30,10 @@ class Settings(Features):
     def files(self) -> list[Path]:
         return local_files(self.model)
 
-    def lexicon(self, role: Role, store: Store, device: torch.device) -> Lexicon | None:
+    def embedder(self, role: Role, store: Store, device: torch.device) -> WordEmbedder | None:
         return None if self.fine_tune else FrozenEncoder(self.checkpoint, device)
 
-    def inputs(self, lexicon: Lexicon | None) -> Inputs:
+    def inputs(self, embedder: WordEmbedder | None) -> Inputs:
         checkpoint = self.checkpoint
         tuned = checkpoint if self.fine_tune else None
         return Inputs(self.tag_size, checkpoint.size, self.projection, self.word_dropout, tuned)
@@ -62,5 +62,5 @@ class FrozenEncoder:
         return {"name": "pretrained", "model": self.checkpoint.model, "layers": self.checkpoint.layers}
 
 
-def load(folder: Path, description: dict[str, Any], device: torch.device) -> Lexicon:
+def load(folder: Path, description: dict[str, Any], device: torch.device) -> WordEmbedder:
     return FrozenEncoder(Checkpoint.of(description["model"], description["layers"]), device)

@@ -1,5 +1,10 @@
 """Tags alone: a delexicalised parser."""
 
-from treeshift.parsing.features import Features
+from dataclasses import dataclass
 
-Settings = Features
+from treeshift.parsing.features import FeaturesConfig
+
+
+@dataclass(frozen=True, kw_only=True)
+class TagsConfig(FeaturesConfig):
+    name: str = "tags"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from treeshift.parsing.dataset import Corpus
+from treeshift.parsing.dataset import Dataset
 from treeshift.parsing.inference.mst import best_trees
 from treeshift.parsing.parser import Parser, arc_biases
 from treeshift.runtime.bounds import Count, Fraction, Positive
@@ -88,7 +88,7 @@ def constraints_of(wals: Mapping[str, int | None], vocabulary: Vocabulary) -> li
 
 
 @torch.inference_mode()
-def relax(parser: Parser, text: Corpus, constraints: Sequence[Constraint], settings: Relaxation) -> Fit:
+def relax(parser: Parser, text: Dataset, constraints: Sequence[Constraint], settings: Relaxation) -> Fit:
     """The bias under which the parses of `text` meet the constraints, or the last one tried."""
     parser = replace(parser, arc_bias=None)
     # Scored once. Trees are decoded on the CPU in any case, so the scores wait there.

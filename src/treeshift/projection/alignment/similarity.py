@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treeshift.parsing.features import Lexicon
+from treeshift.parsing.features import WordEmbedder
 from treeshift.projection.pairs import Links, Pair
 from treeshift.projection.rules.packs import Pack
 from treeshift.projection.rules.rewriting import Pseudo
@@ -29,8 +29,8 @@ class Similarity:
 
     batch_words = 25_000
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._vectors = functools.lru_cache(2)(lexicon.vectors)  # a batch may be aligned again under another pack
+    def __init__(self, embedder: WordEmbedder) -> None:
+        self._vectors = functools.lru_cache(2)(embedder.vectors)  # a batch may be aligned again under another pack
 
     def align(self, pairs: Sequence[Pair], pseudo: Sequence[Pseudo], pack: Pack) -> list[Links]:
         english = self._encode(tuple(pair.english.forms for pair in pairs))
@@ -78,8 +78,8 @@ def _with_support(alike: Floats, heads: Sequence[int]) -> Floats:
     scores = alike
     for _ in range(_ROUNDS):
         weights = np.exp(scores / _TEMPERATURE)
-        chances = weights / np.sqrt(weights.sum(0) * weights.sum(1, keepdims=True))
-        scores = alike + _SUPPORT * (earlier @ chances @ ahead + later @ chances @ ahead.T)
+        probabilities = weights / np.sqrt(weights.sum(0) * weights.sum(1, keepdims=True))
+        scores = alike + _SUPPORT * (earlier @ probabilities @ ahead + later @ probabilities @ ahead.T)
     return scores
 
 

@@ -10,7 +10,7 @@ from treeshift.projection.pairs import Links, Pair
 from treeshift.projection.rules.format import Node, Rule
 from treeshift.projection.rules.packs import Order, Pack, english, fold
 from treeshift.reordering.linearisation import lay_out
-from treeshift.treebank.arrays import Forest, Vocabulary, offsets_of
+from treeshift.treebank.arrays import TreeArrays, Vocabulary, offsets_of
 from treeshift.treebank.sentence import BLANK, MAX_WORDS, Sentence
 
 Tables = dict[str, dict[str, str]]
@@ -217,8 +217,8 @@ def _lay_out(sentences: list[list[_Word]], order: Order) -> list[list[_Word]]:
     follows = np.where(places == 0, offsets > 0, places > 0)
     ranks = np.where(places == 0, len(order.places) + 1, np.abs(places))
     bounds = offsets_of([len(sentence) for sentence in sentences])
-    forest = Forest(Vocabulary((), ()), bounds, heads, heads, heads, np.arange(len(words)))  # only heads are read
-    laid_out = [words[index] for index in lay_out(forest, follows, ranks * MAX_WORDS + np.abs(offsets)).tolist()]
+    trees = TreeArrays(Vocabulary((), ()), bounds, heads, heads, heads, np.arange(len(words)))  # only heads are read
+    laid_out = [words[index] for index in lay_out(trees, follows, ranks * MAX_WORDS + np.abs(offsets)).tolist()]
     return [laid_out[span] for span in map(slice, bounds[:-1], bounds[1:])]
 
 

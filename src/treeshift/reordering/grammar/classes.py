@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from treeshift.treebank.arrays import Bools, Floats, Forest, Ints, Vocabulary
+from treeshift.treebank.arrays import Bools, Floats, Ints, TreeArrays, Vocabulary
 
 # A class is named for its relation and one of these.
 KINDS = ("", "_pronoun", "_particle", "_name", "_of_verb")
@@ -20,26 +20,26 @@ def class_names(vocabulary: Vocabulary) -> list[str]:
     return [relation + kind for relation in vocabulary.relations for kind in KINDS]
 
 
-def word_classes(forest: Forest) -> Ints:
-    compound, name = has_relation(forest, "compound"), has_tag(forest, "PROPN")
+def word_classes(trees: TreeArrays) -> Ints:
+    compound, name = has_relation(trees, "compound"), has_tag(trees, "PROPN")
     splits = [
-        has_tag(forest, "PRON"),
-        has_tag(forest, "PART") | (compound & has_tag(forest, "ADP", "ADV")),
-        compound & name & name[forest.parents],
-        has_relation(forest, "advmod") & has_tag(forest, "VERB")[forest.parents],
+        has_tag(trees, "PRON"),
+        has_tag(trees, "PART") | (compound & has_tag(trees, "ADP", "ADV")),
+        compound & name & name[trees.parents],
+        has_relation(trees, "advmod") & has_tag(trees, "VERB")[trees.parents],
     ]
-    classes: Ints = forest.relations.clip(0) * len(KINDS) + np.select(splits, range(1, len(KINDS)))
+    classes: Ints = trees.relations.clip(0) * len(KINDS) + np.select(splits, range(1, len(KINDS)))
     return classes
 
 
-def class_counts(forest: Forest) -> Ints:
-    return np.bincount(word_classes(forest), minlength=len(forest.vocabulary.relations) * len(KINDS))
+def class_counts(trees: TreeArrays) -> Ints:
+    return np.bincount(word_classes(trees), minlength=len(trees.vocabulary.relations) * len(KINDS))
 
 
-def own_chances(forest: Forest) -> Floats:
-    counts = class_counts(forest)
-    chances: Floats = np.bincount(word_classes(forest), forest.follows_head, len(counts)) / counts.clip(1)
-    return chances
+def own_probabilities(trees: TreeArrays) -> Floats:
+    counts = class_counts(trees)
+    probabilities: Floats = np.bincount(word_classes(trees), trees.follows_head, len(counts)) / counts.clip(1)
+    return probabilities
 
 
 def by_name(vocabulary: Vocabulary, named: Mapping[str, float]) -> Floats:
@@ -52,13 +52,13 @@ def movable(vocabulary: Vocabulary) -> Bools:
     return np.repeat(~np.isin(vocabulary.relations, UNMOVED), len(KINDS))
 
 
-def overlay(chances: Floats, partial: Floats) -> Floats:
-    return np.where(np.isnan(partial), chances, partial)
+def overlay(probabilities: Floats, partial: Floats) -> Floats:
+    return np.where(np.isnan(partial), probabilities, partial)
 
 
-def has_tag(forest: Forest, *tags: str) -> Bools:
-    return np.isin(forest.vocabulary.tags, tags)[forest.tags]
+def has_tag(trees: TreeArrays, *tags: str) -> Bools:
+    return np.isin(trees.vocabulary.tags, tags)[trees.tags]
 
 
-def has_relation(forest: Forest, *relations: str) -> Bools:
-    return np.isin(forest.vocabulary.relations, relations)[np.maximum(forest.relations, 0)]
+def has_relation(trees: TreeArrays, *relations: str) -> Bools:
+    return np.isin(trees.vocabulary.relations, relations)[np.maximum(trees.relations, 0)]

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeshift.reordering.grammar.classes import class_counts, class_names, movable, own_chances
+from treeshift.reordering.grammar.classes import class_counts, class_names, movable, own_probabilities
 from treeshift.runtime.errors import InputError
-from treeshift.treebank.arrays import Floats, Forest, Vocabulary
+from treeshift.treebank.arrays import Floats, TreeArrays, Vocabulary
 from treeshift.treebank.reading import numbered_lines
 
 _SIDES = {"before": 0.0, "after": 1.0, "either": 0.5}
@@ -28,10 +28,12 @@ class Row(NamedTuple):
     stated: bool
 
 
-def rows_of(source: Forest, chances: Floats, stated: Floats) -> list[Row]:
+def rows_of(source: TreeArrays, probabilities: Floats, stated: Floats) -> list[Row]:
     """The source's movable classes, the commonest first."""
-    names, counts, own = class_names(source.vocabulary), class_counts(source), own_chances(source)
-    columns = zip(names, counts.tolist(), own.tolist(), chances.tolist(), (~np.isnan(stated)).tolist(), strict=True)
+    names, counts, own = class_names(source.vocabulary), class_counts(source), own_probabilities(source)
+    columns = zip(
+        names, counts.tolist(), own.tolist(), probabilities.tolist(), (~np.isnan(stated)).tolist(), strict=True
+    )
     rows = compress(columns, movable(source.vocabulary) & (counts > 0))
     return sorted((Row(*row) for row in rows), key=lambda row: -row.words)
 
@@ -55,11 +57,11 @@ def read(path: Path, vocabulary: Vocabulary) -> dict[str, float]:
         if name in stated:
             raise InputError(f"{path}, line {number}: '{name}' was already given")
         if name or side:
-            stated[name] = chance_of(name, side, vocabulary, f"{path}, line {number}")
+            stated[name] = probability_of(name, side, vocabulary, f"{path}, line {number}")
     return stated
 
 
-def chance_of(name: str, side: str | float, vocabulary: Vocabulary, place: str) -> float:
+def probability_of(name: str, side: str | float, vocabulary: Vocabulary, place: str) -> float:
     names = np.array(class_names(vocabulary))[movable(vocabulary)].tolist()
     if name not in names:
         hint = "".join(f". Did you mean '{other}'?" for other in difflib.get_close_matches(name, names, 1))

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeshift.reordering.grammar.classes import by_name, class_counts, class_names, movable, overlay, own_chances
+from treeshift.reordering.grammar.classes import by_name, class_counts, class_names, movable, overlay, own_probabilities
 from treeshift.reordering.grammar.trigrams import TrigramLikelihood
-from treeshift.treebank.arrays import Floats, Forest
+from treeshift.treebank.arrays import Floats, TreeArrays
 
 _TREES = 4000
 _VALUES = (0.0, 0.15, 0.5, 0.85, 1.0)
@@ -34,35 +34,37 @@ _STARTS = ({"compound_name": 1.0}, _VERB_OBJECT, _VERB_OBJECT | _NOUN_LAST | {"a
 
 
 class Found(NamedTuple):
-    chances: Floats
+    probabilities: Floats
     fitness: list[float]
     """The best fitness so far, after each class that was tried."""
 
 
-def search(forest: Forest, text: Forest, stated: Floats, penalty: float, rng: np.random.Generator) -> Found:
+def search(trees: TreeArrays, text: TreeArrays, stated: Floats, penalty: float, rng: np.random.Generator) -> Found:
     """Coordinate ascent from each start. `penalty` weighs the distance from it, and `stated` classes stay fixed."""
-    likelihood = TrigramLikelihood(forest.select(rng.permutation(len(forest))[:_TREES]), text, rng)
-    shares = class_counts(forest) / len(forest.tags)
-    searched = (shares >= _RARE) & movable(forest.vocabulary) & np.isnan(stated)
+    likelihood = TrigramLikelihood(trees.select(rng.permutation(len(trees))[:_TREES]), text, rng)
+    shares = class_counts(trees) / len(trees.tags)
+    searched = (shares >= _RARE) & movable(trees.vocabulary) & np.isnan(stated)
     # NOUN NOUN reads the same both ways, so only the few names in this class show its side. They decide for all of it.
-    all_or_none = np.array(class_names(forest.vocabulary)) == "compound"
+    all_or_none = np.array(class_names(trees.vocabulary)) == "compound"
     costs = np.where(all_or_none, 0, penalty * shares)
 
     results, curve = [], []
     for typology in _STARTS:
-        start = overlay(own_chances(forest), by_name(forest.vocabulary, typology))
+        start = overlay(own_probabilities(trees), by_name(trees.vocabulary, typology))
         start = overlay(np.where(all_or_none, start.round(), start), stated)
-        best, chances = likelihood(start), start
+        best, probabilities = likelihood(start), start
         curve.append(best)
         for _ in range(_ROUNDS):
             before = best
             for index in (index for index in np.argsort(-shares, kind="stable") if searched[index]):
-                for value in sorted({start[index], *((0, 1) if all_or_none[index] else _VALUES)} - {chances[index]}):
-                    trial = np.where(np.arange(len(start)) == index, value, chances)
+                for value in sorted(
+                    {start[index], *((0, 1) if all_or_none[index] else _VALUES)} - {probabilities[index]}
+                ):
+                    trial = np.where(np.arange(len(start)) == index, value, probabilities)
                     if (fitness := likelihood(trial) - costs @ np.abs(trial - start)) > best:
-                        best, chances = fitness, trial
+                        best, probabilities = fitness, trial
                 curve.append(best)
             if best == before:
                 break
-        results.append((best, chances))
+        results.append((best, probabilities))
     return Found(max(results, key=lambda result: result[0])[1], np.maximum.accumulate(curve).tolist())

@@ -5,24 +5,24 @@ import numpy as np
 from treeshift.reordering.grammar.classes import class_names, has_relation, word_classes
 from treeshift.reordering.linearisation import own_distances, parents_or_none
 from treeshift.runtime.compiling import compiled
-from treeshift.treebank.arrays import Bools, Floats, Forest, Ints
+from treeshift.treebank.arrays import Bools, Floats, Ints, TreeArrays
 
 
-def farther_counts(forest: Forest) -> Floats:
+def farther_counts(trees: TreeArrays) -> Floats:
     """`[side, a, b]`: how often class a stands farther from the head than its sibling of class b."""
-    size = len(class_names(forest.vocabulary))
+    size = len(class_names(trees.vocabulary))
     counts = np.zeros((2, size, size))
-    _count(counts, *_groups(forest, forest.follows_head), word_classes(forest), forest.follows_head)
+    _count(counts, *_groups(trees, trees.follows_head), word_classes(trees), trees.follows_head)
     return counts
 
 
-def mirrored_counts(forest: Forest) -> Floats:
+def mirrored_counts(trees: TreeArrays) -> Floats:
     """The same on both sides: what stands close to a head tends to do so on either."""
-    return np.stack([farther_counts(forest).sum(0)] * 2)
+    return np.stack([farther_counts(trees).sum(0)] * 2)
 
 
 def distances(
-    forest: Forest,
+    trees: TreeArrays,
     follows_head: Bools,
     counts: Floats,
     anchored: Bools,
@@ -36,17 +36,17 @@ def distances(
     log_odds = np.log((counts + 0.5) / (counts.swapaxes(1, 2) + 0.5))
     keys = rng.gumbel(size=len(anchored))
     weights = np.full(len(keys), strictness)
-    _add_odds(keys, *_groups(forest, follows_head), word_classes(forest), follows_head, log_odds, weights, anchored)
-    words, bounds = _groups(forest, forest.follows_head)
+    _add_odds(keys, *_groups(trees, follows_head), word_classes(trees), follows_head, log_odds, weights, anchored)
+    words, bounds = _groups(trees, trees.follows_head)
     outermost = words[bounds[1:] - 1]
-    keys[outermost[has_relation(forest, "punct")[outermost]]] = np.inf
+    keys[outermost[has_relation(trees, "punct")[outermost]]] = np.inf
     return keys
 
 
-def _groups(forest: Forest, follows_head: Bools) -> tuple[Ints, Ints]:
+def _groups(trees: TreeArrays, follows_head: Bools) -> tuple[Ints, Ints]:
     """All words but the roots, by head and side, nearest first; and the bounds of those groups."""
-    group = 2 * parents_or_none(forest) + follows_head
-    words = np.argsort(group * (forest.lengths.max() + 1) + own_distances(forest), kind="stable")[len(forest) :]
+    group = 2 * parents_or_none(trees) + follows_head
+    words = np.argsort(group * (trees.lengths.max() + 1) + own_distances(trees), kind="stable")[len(trees) :]
     return words, np.flatnonzero(np.diff(group[words], prepend=-1, append=-2))
 
 

@@ -1,18 +1,18 @@
-"""Choose each word's side, moving no more words than the chances require."""
+"""Choose each word's side, moving no more words than the probabilities require."""
 
 import numpy as np
 
 from treeshift.reordering.grammar.classes import UNMOVED, has_relation
-from treeshift.treebank.arrays import Floats, Forest, Ints
+from treeshift.treebank.arrays import Floats, Ints, TreeArrays
 
 
-def side_draws(forest: Forest, groups: Ints, rng: np.random.Generator) -> Floats:
+def side_draws(trees: TreeArrays, groups: Ints, rng: np.random.Generator) -> Floats:
     """A word is to follow its head when its draw is under its chance.
 
-    Within a group the draws are uniform, and lowest for the words that follow now, so the forest's own chances
+    Within a group the draws are uniform, and lowest for the words that follow now, so the trees' own probabilities
     give back its own sides. A draw outside [0, 1] pins a word.
     """
-    own = (np.bincount(groups, forest.follows_head) / np.bincount(groups).clip(1))[groups]
+    own = (np.bincount(groups, trees.follows_head) / np.bincount(groups).clip(1))[groups]
     uniform = rng.random(len(groups))
-    draws = np.where(forest.follows_head, uniform * own, own + uniform * (1 - own))
-    return np.where(has_relation(forest, *UNMOVED), np.where(forest.follows_head, -1, 2), draws)
+    draws = np.where(trees.follows_head, uniform * own, own + uniform * (1 - own))
+    return np.where(has_relation(trees, *UNMOVED), np.where(trees.follows_head, -1, 2), draws)

@@ -7,32 +7,30 @@ from treeshift.reordering.grammar.classes import has_tag, word_classes
 from treeshift.reordering.grammar.sides import side_draws
 from treeshift.reordering.linearisation import Layout
 from treeshift.runtime.compiling import compiled
-from treeshift.treebank.arrays import Bools, Floats, Forest, Ints
+from treeshift.treebank.arrays import Bools, Floats, Ints, TreeArrays
 
 _PRIOR_COUNT = 5
 _LOWER_ORDER_WEIGHT = 0.2
 
 
 class TrigramLikelihood:
-    """The text's mean log-likelihood. Random numbers are drawn once, so two grammars differ only where chances do."""
+    """The text's mean log-likelihood. Random numbers are drawn once, so that grammars can be compared."""
 
-    def __init__(self, forest: Forest, text: Forest, rng: np.random.Generator) -> None:
-        self.forest = forest
-        self.classes = word_classes(forest)
-        self.draws = side_draws(forest, self.classes, rng)
+    def __init__(self, trees: TreeArrays, text: TreeArrays, rng: np.random.Generator) -> None:
+        self.trees = trees
+        self.classes = word_classes(trees)
+        self.draws = side_draws(trees, self.classes, rng)
         # Ranked as if all siblings stood on one side, so that the ranking holds whichever sides they get.
-        none = np.zeros(len(forest.tags), np.bool_)
-        self.layout = Layout(forest, siblings.distances(forest, none, siblings.mirrored_counts(forest), none, rng))
-        self.counted = ~has_tag(forest, "PUNCT")
-        self.text, own = trigram_counts(text), trigram_counts(forest)
+        none = np.zeros(len(trees.tags), np.bool_)
+        self.layout = Layout(trees, siblings.distances(trees, none, siblings.mirrored_counts(trees), none, rng))
+        self.counted = ~has_tag(trees, "PUNCT")
+        self.text, own = trigram_counts(text), trigram_counts(trees)
         # Tag frequencies are not a matter of order, so the source is re-weighted to the text's.
         self.tag_weights = (self.text.sum((0, 1)) + 1) / (own.sum((0, 1)) + 1) * own.sum() / self.text.sum()
 
-    def __call__(self, chances: Floats) -> float:
-        forest, order = self.forest, self.layout.order(self.draws < chances[self.classes])
-        counts = (
-            _count(forest.offsets, order, forest.tags, self.counted, len(forest.vocabulary.tags)) * self.tag_weights
-        )
+    def __call__(self, probabilities: Floats) -> float:
+        trees, order = self.trees, self.layout.order(self.draws < probabilities[self.classes])
+        counts = _count(trees.offsets, order, trees.tags, self.counted, len(trees.vocabulary.tags)) * self.tag_weights
         unigrams = counts.sum((0, 1)) + 1
         model = unigrams / unigrams.sum()
         for ngrams in (counts.sum(0), counts):
@@ -41,10 +39,10 @@ class TrigramLikelihood:
         return float((self.text * np.log(model)).sum() / self.text.sum())
 
 
-def trigram_counts(forest: Forest) -> Floats:
+def trigram_counts(trees: TreeArrays) -> Floats:
     """`[tag, tag, tag]` without punctuation. One more index, the last, is the sentence boundary."""
-    order, counted = np.arange(len(forest.tags)), ~has_tag(forest, "PUNCT")
-    return _count(forest.offsets, order, forest.tags, counted, len(forest.vocabulary.tags))
+    order, counted = np.arange(len(trees.tags)), ~has_tag(trees, "PUNCT")
+    return _count(trees.offsets, order, trees.tags, counted, len(trees.vocabulary.tags))
 
 
 @compiled

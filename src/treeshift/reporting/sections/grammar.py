@@ -7,7 +7,7 @@ from treeshift.reporting.render.blocks import BLUE, GREY, ORANGE, Chart, axis, c
 
 
 def blocks(classes: Sequence[dict[str, Any]]) -> list[Chart]:
-    """Each class has a `name`, its number of `words`, its `source` and `found` chances, and whether it was `stated`."""
+    """Each class has a `name`, a count of `words`, `source` and `found` probabilities, and whether it was `stated`."""
     classes = sorted(classes, key=lambda one: -one["words"])
     groups = {
         ("Source", "source", GREY, "circle"): classes,
