@@ -27,7 +27,8 @@ from treeshift.projection.pairs import LinkLine, Pair, format_links
 from treeshift.projection.pipeline import project
 from treeshift.projection.rules.format import DIVERGENCES
 from treeshift.projection.rules.packs import EMPTY, pack_path, read_pack, universal_rules
-from treeshift.runtime.devices import pick_device, tune_process
+from treeshift.runtime.devices import pick_device
+from treeshift.runtime.process import tune_process
 from treeshift.treebank.sentence import Sentence
 
 LANGUAGES = ("hi", "es", "ar", "zh")

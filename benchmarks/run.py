@@ -23,7 +23,8 @@ from treeshift.experiment.entry import compose
 from treeshift.experiment.jobs.train import plan
 from treeshift.reordering import genetic
 from treeshift.reporting.tracking import Tracker
-from treeshift.runtime.devices import fastest_dtype, tune_process
+from treeshift.runtime.devices import fastest_dtype
+from treeshift.runtime.process import tune_process
 from treeshift.treebank.reading import stream
 
 ROOT = Path(__file__).parents[1]

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 import treeshift
+from treeshift.runtime.process import tune_process
 
 # Hydra reads every argument itself, `--help` and `-m` too.
 PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
@@ -31,6 +32,7 @@ def similarity(
     from treeshift.experiment.entry import compose
     from treeshift.experiment.jobs.similarity import similarities
 
+    tune_process()
     measured = similarities(compose("train", overrides))
     for code, value in measured.items():
         typer.echo(f"{code}\t{value:.3f}")
@@ -42,6 +44,7 @@ def demo(output: Annotated[Path, Option("--output", "-o", help="Where the runs g
     from treeshift.reporting import record
     from treeshift.reporting.dashboard import write_report
 
+    tune_process()
     methods = ("baseline", "cursor")
     runs = {method: treeshift.train(*_DEMO, f"method={method}", output_dir=output / method) for method in methods}
     write_report([record.load(output / method) for method in methods], output / "report.html")

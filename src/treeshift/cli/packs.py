@@ -20,6 +20,7 @@ from treeshift.cli.options import (
 )
 from treeshift.cli.output import emit_text
 from treeshift.runtime.errors import InputError
+from treeshift.runtime.process import tune_process
 
 app = typer.Typer(help="Write and check DUSTer's language packs.", no_args_is_help=True)
 
@@ -54,6 +55,8 @@ def new(
         device=device,
     )
     inputs.check()
+    if inputs.runs_a_network:
+        tune_process()
     emit_text([serialize_pack(draft(list(islice(inputs.pairs(), pairs)), inputs.make_aligner(), name))], output)
 
 

@@ -13,6 +13,7 @@ from treeshift.analysis.scores import score
 from treeshift.cli.options import Device, Output
 from treeshift.cli.output import emit
 from treeshift.runtime.files import refuse_to_overwrite, refuse_to_share_a_pipe
+from treeshift.runtime.process import tune_process
 from treeshift.treebank.reading import STANDARD_INPUT, read_trees, stream
 
 
@@ -28,6 +29,7 @@ def parse(
     """Give each sentence a dependency tree."""
     if output:
         refuse_to_overwrite(output, [Path(text), *model.glob("*")])
+    tune_process()
     parser = replace(treeshift.load(model, device), exact=fp32)
     emit(parser.stream(stream(text)), output)
 

@@ -27,6 +27,7 @@ from treeshift.cli.options import (
 from treeshift.cli.output import emit, emit_text
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import atomic, refuse_to_overwrite, refuse_to_share_a_pipe
+from treeshift.runtime.process import tune_process
 from treeshift.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -78,6 +79,8 @@ def project(
         refuse_to_overwrite(path, [*inputs.files, *filter(None, [pack])])
     settings = read_pack(pack) if pack else None
     inputs.check()
+    if inputs.runs_a_network:
+        tune_process()
     projections = pipeline.project(inputs.pairs(), inputs.make_aligner(), settings)
     counts: Counter[str] = Counter()
     with ExitStack() as stack:

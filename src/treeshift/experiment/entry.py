@@ -21,6 +21,7 @@ from omegaconf.errors import OmegaConfBaseException
 from treeshift.experiment.config.groups import CONFIG_MODULE
 from treeshift.experiment.config.hydra_setup import register, resolved
 from treeshift.runtime.errors import InputError, missing_extra, short_errors
+from treeshift.runtime.process import tune_process
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +56,7 @@ def run(job: str, composed: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 def _run_in_hydra(job: str, config: DictConfig) -> None:
     register()  # a launcher may have started this process afresh
+    tune_process()
     state = HydraConfig.get()
     in_sweep, hydras_folder = state.mode == RunMode.MULTIRUN, Path(state.runtime.output_dir)
     # A sweep's jobs get a subfolder each, unless output_dir already tells them apart.

@@ -14,7 +14,7 @@ from treeshift.parsing.dataset import Batch, Dataset, forms_of
 from treeshift.parsing.features import WordEmbedder
 from treeshift.parsing.inference.mst import best_trees
 from treeshift.parsing.network import Network
-from treeshift.runtime.devices import fastest_dtype, map_over_cores, tune_process
+from treeshift.runtime.devices import fastest_dtype, map_over_cores
 from treeshift.treebank.arrays import ROOT_RELATION, Floats, Ints, TreeArrays, Vocabulary
 from treeshift.treebank.batching import chunks, length_batches, padded_words
 from treeshift.treebank.sentence import MAX_WORDS, Sentence
@@ -124,7 +124,6 @@ class Parser:
     @cached_property
     def _ready(self) -> list[Member]:
         """Copies for inference, so that the members keep the weights that were trained."""
-        tune_process()
         # A GPU rounds bf16 differently in different batches, and is fast enough without it.
         dtype = torch.float32 if self.exact or self.device.type != "cpu" else fastest_dtype(self.device)
         return [m._replace(network=copy.deepcopy(m.network).to(self.device, dtype).eval()) for m in self.members]

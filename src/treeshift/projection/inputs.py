@@ -38,6 +38,10 @@ class ParallelText:
         model = sorted(self.english_model.glob("*")) if self.english_model else []
         return [self.english, *self.translations, *filter(None, [self.links]), *model]
 
+    @property
+    def runs_a_network(self) -> bool:
+        return bool(self.english_model) or (self.aligner == "encoder" and not self.links)
+
     def check(self) -> None:
         """Read all sides once, so that a mistake in the last line does not wait for an hour of aligning."""
         if any(map(is_pipe, self.files)):
@@ -64,9 +68,8 @@ class ParallelText:
         from treeshift.parsing.embedders.transformer import Checkpoint
         from treeshift.parsing.features.pretrained import FrozenEncoder
         from treeshift.projection.alignment.similarity import Similarity
-        from treeshift.runtime.devices import pick_device, tune_process
+        from treeshift.runtime.devices import pick_device
 
-        tune_process()
         return Similarity(FrozenEncoder(Checkpoint.of(self.encoder), pick_device(self.device)))
 
     def _pairs(self, english: Iterable[Sentence]) -> Iterator[Pair]:

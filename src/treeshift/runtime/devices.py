@@ -1,8 +1,5 @@
-"""Choose a device and a number format, and set the process up for speed."""
+"""Choose a device and a number format, and spread work over cores."""
 
-import ctypes
-import functools
-import platform
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -14,7 +11,6 @@ from treeshift.runtime.errors import InputError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 _MAX_TASKS = 8  # each holds its own batch in memory
 
 
@@ -39,17 +35,6 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
 def has_int8() -> bool:
     """Whether torch multiplies 8-bit matrices natively on this CPU. Elsewhere it falls back to a plain loop."""
     return torch.cpu._is_vnni_supported() and torch.backends.mkldnn.is_available()
-
-
-@functools.cache
-def tune_process() -> None:
-    torch.set_flush_denormal(True)
-    if platform.libc_ver()[0] == "glibc":
-        # By default each large tensor is mapped and unmapped anew, and its page faults cost as much as its arithmetic.
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_MAX, 0)
-        mallopt(_M_ARENA_MAX, 1)
-        mallopt(_M_TRIM_THRESHOLD, 1 << 30)
 
 
 def map_over_cores(work: Callable[[Item], Result], batches: Sequence[Item], device: torch.device) -> Iterator[Result]:

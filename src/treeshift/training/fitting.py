@@ -21,8 +21,8 @@ from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import SIGTERMException
 from tqdm import tqdm
 
-from treeshift.runtime.devices import tune_process
 from treeshift.runtime.files import atomic, write_json
+from treeshift.runtime.process import tune_process
 from treeshift.training.module import Listener, Point, TrainingModule
 
 _FIXED: dict[str, Any] = {

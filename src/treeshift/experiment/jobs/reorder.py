@@ -14,7 +14,6 @@ from treeshift.experiment.jobs.folders import claimed
 from treeshift.experiment.loading import Source
 from treeshift.experiment.run import Run
 from treeshift.reporting.tracking import Tracker
-from treeshift.runtime.devices import tune_process
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import refuse_to_overwrite
 from treeshift.treebank.arrays import TreeArrays
@@ -31,7 +30,6 @@ def reorder(composed: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         raise InputError("reordering takes one target, not targets")
     if not config.method.reorders:
         raise InputError(f"method={config.method.name} does not reorder a treebank")
-    tune_process()
     cluster.trainer_keys(config.trainer)  # refuses a device that is not there
     language = config.source.model_copy(update={"train": config.input}) if config.input else config.source
     source, tracker = Source(language, config.data), Tracker(config.logger, folder, dict(composed))

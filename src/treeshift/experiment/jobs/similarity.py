@@ -9,13 +9,11 @@ from treeshift.analysis.similarity import similarity
 from treeshift.experiment.config.schema import Config, validate
 from treeshift.experiment.jobs.train import plan
 from treeshift.reporting.tracking import Tracker
-from treeshift.runtime.devices import tune_process
 
 
 def similarities(composed: Mapping[str, Any]) -> dict[str, float]:
     composed = {**composed, "tuning": False}
     config = validate(composed, Config)
-    tune_process()
     silent = Tracker(replace(config.logger, mode="none"), Path(), {})
     measured = {}
     for run, _ in plan(composed, config, Path(), silent):

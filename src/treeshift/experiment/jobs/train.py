@@ -23,7 +23,6 @@ from treeshift.reporting import record
 from treeshift.reporting.dashboard import write_report
 from treeshift.reporting.tracking import Tracker
 from treeshift.runtime.cache import digest, source_code
-from treeshift.runtime.devices import tune_process
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import write_json, write_text
 from treeshift.treebank.writing import write
@@ -46,7 +45,6 @@ class Turn(NamedTuple):
 def train(composed: Mapping[str, Any], folder: Path) -> Metrics:
     """Run the job in `folder`. One that has finished there, on the same files and code, is not run again."""
     config = validate(composed, Config)
-    tune_process()
     return cluster.lead_or_follow(config.trainer, partial(_job, composed, config, folder)) or {}
 
 

@@ -1,0 +1,1 @@
+"""Choose the words to list and the sentences to correct."""

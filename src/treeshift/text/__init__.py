@@ -1,0 +1,1 @@
+"""Running text and word lists: what a linguist brings before there are any trees."""
