@@ -13,6 +13,10 @@ from treeshift.runtime.errors import InputError
 
 def test_save_then_load_changes_nothing(tmp_path):
     saved = run(sections={"grammar": [{"name": "obj"}]}, label="naïve")
+    draft = replace(tree([2, 0]), misc=("SpaceAfter=No|Confidence=0.87", "_"))
+    trained_on = record.TrainingData(source_digest="a", treebanks=("English-EWT",), raw=True)
+    saved = replace(saved, trained_on=trained_on, unused=("ga",), drafts=examples.drafts([draft]))
+    assert saved.drafts[0].confidence == (0.87, None)
     record.save(saved, tmp_path)
     assert record.load(tmp_path) == saved
     assert json.loads((tmp_path / "metrics.json").read_text()) == saved.metrics

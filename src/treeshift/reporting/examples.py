@@ -1,5 +1,6 @@
 """The few trees that a run keeps, to be drawn in its report."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -10,6 +11,7 @@ from treeshift.treebank.arrays import UNKNOWN, TreeArrays, offsets_of
 from treeshift.treebank.sentence import BLANK, Sentence
 
 _COUNT = 3
+_DRAFTS = 6
 _READABLE = (7, 9)  # words
 _LONGEST = 40
 
@@ -39,6 +41,14 @@ class Parse:
     predicted: Tree
 
 
+@dataclass(frozen=True)
+class Draft:
+    """A parse of the user's text."""
+
+    tree: Tree
+    confidence: tuple[float | None, ...]  # for each word, the probability that its head and relation are right
+
+
 def reorderings(source: Sequence[Sentence], reshaped: TreeArrays) -> list[Reordering]:
     offsets = offsets_of([len(sentence) for sentence in source])
     owners, first_copies = np.unique(reshaped.sources(offsets), return_index=True)
@@ -60,9 +70,19 @@ def parses(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> list[Pars
     return [Parse(Tree.of(gold[index]), Tree.of(predicted[index])) for index in _spread(gold)]
 
 
-def _spread(sentences: Sequence[Sentence]) -> list[int]:
+def drafts(parsed: Sequence[Sentence]) -> list[Draft]:
+    chosen = [parsed[index] for index in _spread(parsed, _DRAFTS)] if parsed else []
+    return [Draft(Tree.of(sentence), tuple(map(_confidence, sentence.misc))) for sentence in chosen]
+
+
+def _confidence(misc: str) -> float | None:
+    found = re.search(r"(?:^|\|)Confidence=(\d+(?:\.\d+)?)", misc)
+    return float(found[1]) if found else None
+
+
+def _spread(sentences: Sequence[Sentence], count: int = _COUNT) -> list[int]:
     """Short sentences with an object, from all over the file. How well a system does on them plays no part."""
     lengths = np.array([len(sentence) for sentence in sentences])
     misfit = np.abs(lengths - np.clip(lengths, *_READABLE)) + ["obj" not in one.deprels for one in sentences]
-    fitting = np.flatnonzero((misfit <= np.sort(misfit)[:_COUNT].max(initial=0)) & (lengths <= _LONGEST))
-    return [int(part[len(part) // 2]) for part in np.array_split(fitting, _COUNT) if len(part)]
+    fitting = np.flatnonzero((misfit <= np.sort(misfit)[:count].max(initial=0)) & (lengths <= _LONGEST))
+    return [int(part[len(part) // 2]) for part in np.array_split(fitting, count) if len(part)]

@@ -21,7 +21,26 @@ from treeshift.treebank.sentence import Sentence
 
 METRICS = "metrics.json"
 DETAILS = "details.json"
-FORMAT = 1
+FORMAT = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingData:
+    """What a run learnt from. Digests are of content, not of paths, and are empty for what the run did not read."""
+
+    source_digest: str = ""
+    text_digest: str = ""  # of the target's text
+    inputs_digest: str = ""  # of the user's word list, corrected trees and parallel text
+    treebanks: tuple[str, ...] = ()  # the source's, by name
+    source_trees: int = 0
+    source_words: int = 0
+    text_sentences: int = 0
+    text_words: int = 0
+    listed_words: int = 0
+    corrected_trees: int = 0
+    tagged: bool = True  # the text had tags, so the test set was parsed with its own
+    raw: bool = False  # the text was running text, so the test set was split by treeshift
+    zero_shot: bool = True  # no tree of the target language was trained on
 
 
 @dataclass(frozen=True)
@@ -40,6 +59,9 @@ class Record:
     reorderings: list[examples.Reordering] = field(default_factory=list)
     parses: list[examples.Parse] = field(default_factory=list)
     sections: dict[str, Any] = field(default_factory=dict)
+    trained_on: TrainingData | None = None  # format 1 did not record it
+    unused: tuple[str, ...] = ()  # the dotted prefixes of the config keys that the method never read
+    drafts: list[examples.Draft] = field(default_factory=list)
     folder: Path | None = field(default=None, compare=False)
 
     @cached_property
@@ -79,7 +101,11 @@ def describe(
     gold: Sequence[Sentence] | None,
     predicted: Sequence[Sentence] | None,
     sections: dict[str, Any],
+    trained_on: TrainingData | None = None,
+    unused: Sequence[str] = (),
+    drafts: Sequence[Sentence] = (),
 ) -> Record:
+    """Summarise a finished run. `drafts` are parses of the user's text with `Confidence` in MISC; a few are kept."""
     treebanks = {"before": source, "after": reshaped, "target": gold}
     record = Record(
         config,
@@ -89,6 +115,9 @@ def describe(
         {name: directionality(trees) for name, trees in treebanks.items() if trees},
         reorderings=examples.reorderings(source, reshaped) if reshaped else [],
         sections=sections,
+        trained_on=trained_on,
+        unused=tuple(unused),
+        drafts=examples.drafts(drafts),
     )
     if not gold or not predicted:
         return record
@@ -113,8 +142,11 @@ def save(record: Record, folder: Path) -> None:
 
 def load(folder: Path) -> Record:
     details = _read_json(folder / DETAILS)
-    if details.get("format") != FORMAT:
-        raise InputError(f"{folder / DETAILS}: format {details.get('format')}, but this treeshift reads {FORMAT}")
+    if details.get("format") not in range(1, FORMAT + 1):
+        raise InputError(
+            f"{folder / DETAILS}: format {details.get('format')}, but this treeshift reads formats 1 to {FORMAT}. "
+            "Upgrade treeshift to open a newer run"
+        )
     try:
         return _schema().validate_python(details | {"metrics": _read_json(folder / METRICS), "folder": folder})
     except ValidationError as error:
