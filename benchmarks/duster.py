@@ -56,10 +56,10 @@ class SampledOnce(Eflomal):
         super().__init__()
         self.known = {}
 
-    def align(self, pairs, pseudo, pack):
+    def align(self, pairs, pseudo, pack, config):
         key = tuple(one.tree.forms for one in pseudo), tuple(pair.target.forms for pair in pairs)
         if key not in self.known:
-            self.known[key] = super().align(pairs, pseudo, pack)
+            self.known[key] = super().align(pairs, pseudo, pack, config)
         return self.known[key]
 
 

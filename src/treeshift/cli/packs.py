@@ -39,7 +39,7 @@ def new(
     device: Device = "auto",
 ) -> None:
     """Write a pack to fill in, with words and word order suggested by the parallel text."""
-    from treeshift.projection.inputs import ParallelText
+    from treeshift.projection.inputs import ParallelText, SentenceFile
     from treeshift.projection.pipeline import draft
     from treeshift.projection.porting.template import serialize_pack
 
@@ -47,7 +47,7 @@ def new(
         raise InputError(f"{output}: this file exists, and may hold your edits. Remove it, or give another name")
     inputs = ParallelText(
         english=english,
-        translations=[target],
+        translations=SentenceFile(target),
         english_model=english_model,
         aligner=aligner,
         encoder=encoder,
@@ -67,7 +67,7 @@ def check(
     target: Annotated[Path | None, Argument(metavar="[TARGET]", help="Their translations.")] = None,
 ) -> None:
     """Find the mistakes in a pack. With parallel text, also show how much of it is used."""
-    from treeshift.projection.inputs import ParallelText
+    from treeshift.projection.inputs import ParallelText, SentenceFile
     from treeshift.projection.porting.template import doubts, usage
     from treeshift.projection.rules.packs import pack_path, read_pack
     from treeshift.projection.rules.words import is_punctuation
@@ -80,7 +80,7 @@ def check(
     for doubt in doubts(settings):
         typer.echo(f"warning: {doubt}")
     if english and target:
-        rules, words = usage(settings, ParallelText(english=english, translations=[target]).pairs())
+        rules, words = usage(settings, ParallelText(english=english, translations=SentenceFile(target)).pairs())
         for name, count in rules.items():
             typer.echo(f"{count:8}  {name}")
         unlisted = [word for word, _ in words.most_common() if word not in known and not is_punctuation(word)]

@@ -53,7 +53,7 @@ def project(
     from tqdm import tqdm
 
     from treeshift.projection import pipeline
-    from treeshift.projection.inputs import ParallelText, choose_pack
+    from treeshift.projection.inputs import ParallelText, SentenceFile, choose_pack
     from treeshift.projection.rules.packs import read_pack
 
     if sum(map(bool, (links, pseudo_links, aligner != "encoder"))) > 1:
@@ -67,7 +67,7 @@ def project(
         raise InputError("--pseudo-links needs the pack with which E′ was written")
     inputs = ParallelText(
         english=english,
-        translations=[target],
+        translations=SentenceFile(target),
         english_model=english_model,
         aligner=aligner,
         encoder=encoder,
@@ -94,19 +94,18 @@ def project(
 def _trees(
     projections: Iterable[Projection], min_coverage: float, link_file: TextIO | None, counts: Counter[str]
 ) -> Iterator[Sentence]:
+    from treeshift.projection.filtering import is_kept
     from treeshift.projection.pairs import format_links
 
     counts["Trees written"] = 0
     for projection in projections:
         if link_file:
             print(format_links(projection.english_links), file=link_file)
-        if not projection.tree:
-            counts["pairs left out for an empty side"] += 1
-        elif projection.coverage < min_coverage:
-            counts["pairs left out for low coverage"] += 1
-        else:
+        if is_kept(projection, min_coverage):
             counts["Trees written"] += 1
             yield projection.tree
+        else:
+            counts[f"pairs left out for {'low coverage' if projection.tree else 'an empty side'}"] += 1
 
 
 def rewrite(
@@ -120,7 +119,7 @@ def rewrite(
 ) -> None:
     """Write pseudo-English (E′), one line a pair: to read, or to give to another aligner."""
     from treeshift.projection.alignment.aligners import as_line
-    from treeshift.projection.inputs import ParallelText
+    from treeshift.projection.inputs import ParallelText, SentenceFile
     from treeshift.projection.pairs import batched
     from treeshift.projection.rules import rewriting
     from treeshift.projection.rules.packs import pack_path, read_pack
@@ -130,7 +129,7 @@ def rewrite(
     path = pack_path(str(pack or language))
     settings, inputs = (
         read_pack(path),
-        ParallelText(english=english, translations=[target], english_model=english_model),
+        ParallelText(english=english, translations=SentenceFile(target), english_model=english_model),
     )
     if output:
         refuse_to_overwrite(output, [*inputs.files, path])

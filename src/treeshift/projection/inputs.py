@@ -1,7 +1,7 @@
 """What the user gives projection, as the command and the training method both take it."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -19,13 +19,25 @@ from treeshift.treebank.validation import check_tree
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class SentenceFile:
+    """The sentences of a file, which is read anew at each iteration. An empty line is a sentence of no words."""
+
+    path: Path
+
+    def __iter__(self) -> Iterator[Sentence]:
+        return stream(self.path, keep_empty=True)
+
+
 @dataclass(frozen=True, kw_only=True)
 class ParallelText:
+    """English sentences and their translations, with the means to parse the first and to align the two."""
+
     english: Path
-    translations: Sequence[Path]
+    translations: Iterable[Sentence]  # iterated more than once; a sentence of no words gives no tree
     english_model: Path | None = None
     aligner: Literal["encoder", "eflomal"] = "encoder"
-    encoder: str = ""
+    encoder: str | Path = ""  # a Hugging Face name, or a folder: as a Path, the cache follows its files
     links: Path | None = None  # instead of the aligner
     links_count_pseudo: bool = False
     device: str = "auto"
@@ -36,7 +48,8 @@ class ParallelText:
     @property
     def files(self) -> list[Path]:
         model = sorted(self.english_model.glob("*")) if self.english_model else []
-        return [self.english, *self.translations, *filter(None, [self.links]), *model]
+        translations = [self.translations.path] if isinstance(self.translations, SentenceFile) else []
+        return [self.english, *translations, *filter(None, [self.links]), *model]
 
     @property
     def runs_a_network(self) -> bool:
@@ -70,11 +83,10 @@ class ParallelText:
         from treeshift.projection.alignment.similarity import Similarity
         from treeshift.runtime.devices import pick_device
 
-        return Similarity(FrozenEncoder(Checkpoint.of(self.encoder), pick_device(self.device)))
+        return Similarity(FrozenEncoder(Checkpoint.of(str(self.encoder)), pick_device(self.device)))
 
     def _pairs(self, english: Iterable[Sentence]) -> Iterator[Pair]:
-        target = (sentence for path in self.translations for sentence in stream(str(path), keep_empty=True))
-        return pair_up(english, target, self.links)
+        return pair_up(english, self.translations, self.links)
 
     def _parsed(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         from treeshift.parsing import storage

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from treeshift.projection.alignment.aligners import Aligner
 from treeshift.projection.alignment.placeholders import settle
+from treeshift.projection.config import DEFAULTS, ProjectionConfig
 from treeshift.projection.pairs import Links, Pair, batched
 from treeshift.projection.porting.drafting import draft_pack
 from treeshift.projection.rules.packs import EMPTY, Pack
@@ -36,30 +37,33 @@ class Projection:
         return Counter(name for name, placeholders in self.pseudo.applications if linked.issuperset(placeholders))
 
 
-def project(pairs: Iterable[Pair], aligner: Aligner, pack: Pack | None = None) -> Iterator[Projection]:
+def project(
+    pairs: Iterable[Pair], aligner: Aligner, pack: Pack | None = None, config: ProjectionConfig = DEFAULTS
+) -> Iterator[Projection]:
     """One projection a pair. With no pack, one is drafted from the first batch."""
     for batch in batched(pairs, aligner.batch_words):
-        pack = pack or draft(batch, aligner)
+        pack = pack or draft(batch, aligner, config=config)
         pseudo = rewrite(batch, pack)
-        for pair, rewritten, links in zip(batch, pseudo, aligner.align(batch, pseudo, pack), strict=True):
-            yield _project(pair, rewritten, links, pack)
+        for pair, rewritten, links in zip(batch, pseudo, aligner.align(batch, pseudo, pack, config), strict=True):
+            yield _project(pair, rewritten, links, pack, config)
 
 
-def draft(pairs: Sequence[Pair], aligner: Aligner, name: str = "drafted") -> Pack:
+def draft(pairs: Sequence[Pair], aligner: Aligner, name: str = "drafted", config: ProjectionConfig = DEFAULTS) -> Pack:
     """A pack read off the links between plain English and the target."""
     plain = rewrite(pairs, EMPTY)
     links = [
-        pseudo.english_links(found) for pseudo, found in zip(plain, aligner.align(pairs, plain, EMPTY), strict=True)
+        pseudo.english_links(found)
+        for pseudo, found in zip(plain, aligner.align(pairs, plain, EMPTY, config), strict=True)
     ]
-    return draft_pack(name, pairs, links)
+    return draft_pack(name, pairs, links, config.drafting)
 
 
-def _project(pair: Pair, pseudo: Pseudo, links: Links, pack: Pack) -> Projection:
+def _project(pair: Pair, pseudo: Pseudo, links: Links, pack: Pack, config: ProjectionConfig) -> Projection:
     if not (pair.english and pair.target):
         return Projection(pair.english, pseudo, [], Sentence.of(()), 0.0)
     listed = look_up(pair.target.forms, pack)
-    links = settle(pseudo, pair.target, listed, links, pack)
-    tree, coverage = project_tree(pseudo, pair.target, listed, links, pack)
+    links = settle(pseudo, pair.target, listed, links, pack, config.placeholder_reach)
+    tree, coverage = project_tree(pseudo, pair.target, listed, links, pack, config.repair)
     return Projection(pair.english, pseudo, links, _commented(tree, pair.english, coverage), coverage)
 
 

@@ -1,10 +1,10 @@
 """DUSTer (Dorr et al. 2003): project English trees onto their translations, and train a parser that needs no tags."""
 
+import functools
 import json
 import math
 import shutil
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -13,18 +13,17 @@ from treeshift.experiment.method import Method
 from treeshift.experiment.run import Run
 from treeshift.parsing.embedders.transformer import local_files
 from treeshift.parsing.parser import Member, Parser
-from treeshift.projection.inputs import ParallelText, choose_pack
-from treeshift.projection.pipeline import project
+from treeshift.projection.config import ProjectionConfig
+from treeshift.projection.filtering import SUMMARY, TREES, write_training_trees
+from treeshift.projection.inputs import ParallelText, SentenceFile, choose_pack
 from treeshift.projection.rules.packs import pack_path, read_pack
-from treeshift.reporting.sections.duster import Summary
 from treeshift.runtime.bounds import Count, Probability
 from treeshift.runtime.errors import InputError
-from treeshift.runtime.files import atomic, refuse_to_overwrite, write_json
+from treeshift.runtime.files import atomic, refuse_to_overwrite
 from treeshift.training.mixture import Fixed
 from treeshift.treebank.arrays import TreeArrays, Vocabulary
 from treeshift.treebank.reading import read
 from treeshift.treebank.sentence import Sentence
-from treeshift.treebank.writing import write
 
 _CODE = (
     "projection/**/*.py",
@@ -34,7 +33,6 @@ _CODE = (
     "treebank/*.py",
     "**/duster.py",
 )
-_TREES, _SUMMARY = "projected.conllu", "summary.json"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +46,7 @@ class Settings(Method):
     min_coverage: Probability
     training_words: Count
     min_epochs: Count
+    projection: ProjectionConfig
 
     def check(self, config: Config) -> None:
         if config.features.name == "tags":
@@ -57,7 +56,7 @@ class Settings(Method):
 
     def check_data(self, run: Run) -> None:
         inputs = self._inputs(run)
-        refuse_to_overwrite(run.folder / _TREES, inputs.files)
+        refuse_to_overwrite(run.folder / TREES, [*inputs.files, *run.target.text_files])
         inputs.check()
         if self.pack:
             read_pack(pack_path(str(self.pack)))
@@ -79,7 +78,7 @@ class Settings(Method):
             raise InputError("method=duster needs the translations. Give target.text=FILE")
         return ParallelText(
             english=self.english,
-            translations=run.target.text_files,
+            translations=[sentence for path in run.target.text_files for sentence in SentenceFile(path)],
             english_model=self.english_model,
             aligner=self.aligner,
             encoder=self.encoder,
@@ -92,16 +91,10 @@ class Settings(Method):
         inputs, limit = self._inputs(run), run.config.data.text_sentences
         pack = choose_pack(run.config.target.name, self.pack)
 
-        def build(folder: Path) -> None:
-            settings = read_pack(pack) if pack else None
-            summary = Summary(settings)
-            projections = project(islice(inputs.pairs(), limit), inputs.make_aligner(), settings)
-            write((one.tree for one in projections if summary.add(one, self.min_coverage)), folder / _TREES)
-            write_json(folder / _SUMMARY, summary.content())
-
-        key = (inputs, inputs.files, local_files(self.encoder), pack, limit, self.min_coverage)
+        build = functools.partial(write_training_trees, inputs, pack, self.projection, self.min_coverage, limit)
+        key = (inputs, inputs.files, local_files(self.encoder), pack, limit, self.min_coverage, self.projection)
         folder = run.cache.stage("projection", key, build, _CODE)
-        section = run.sections["duster"] = json.loads((folder / _SUMMARY).read_bytes())
+        section = run.sections["duster"] = json.loads((folder / SUMMARY).read_bytes())
         if not section["kept"]:
             raise InputError(
                 f"no projected tree reaches method.min_coverage={self.min_coverage}. Are the sides in step?"
@@ -110,6 +103,6 @@ class Settings(Method):
         run.metrics |= {
             f"divergences/{name.replace(' ', '_')}": count for name, count in section["divergences"].items()
         }
-        with atomic(run.folder / _TREES) as draft:
-            shutil.copyfile(folder / _TREES, draft)
-        return read(folder / _TREES)
+        with atomic(run.folder / TREES) as draft:
+            shutil.copyfile(folder / TREES, draft)
+        return read(folder / TREES)

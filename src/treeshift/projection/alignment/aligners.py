@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from treeshift.projection.config import ProjectionConfig
 from treeshift.projection.pairs import Links, Pair, read_links
 from treeshift.projection.rules.packs import Pack
 from treeshift.projection.rules.rewriting import Pseudo
 from treeshift.runtime.errors import missing_extra
 from treeshift.treebank.sentence import Sentence
 
-_PREFIX = 5  # letters of a word that eflomal sees: a stand-in for stemming
 _NEIGHBOURS = [(down, across) for down in (0, -1, 1) for across in (0, -1, 1) if down or across]
 
 
@@ -21,7 +21,9 @@ class Aligner(Protocol):
     def batch_words(self) -> int:
         """How much text it should be given at once."""
 
-    def align(self, pairs: Sequence[Pair], pseudo: Sequence[Pseudo], pack: Pack) -> list[Links]:
+    def align(
+        self, pairs: Sequence[Pair], pseudo: Sequence[Pseudo], pack: Pack, config: ProjectionConfig
+    ) -> list[Links]:
         """For each pair, links from E′ to the target."""
 
 
@@ -32,7 +34,9 @@ class Given:
     over_pseudo: bool = False
     batch_words = 50_000
 
-    def align(self, pairs: Sequence[Pair], pseudo: Sequence[Pseudo], pack: Pack) -> list[Links]:
+    def align(
+        self, pairs: Sequence[Pair], pseudo: Sequence[Pseudo], pack: Pack, config: ProjectionConfig
+    ) -> list[Links]:
         return list(map(self._links, pairs, pseudo))
 
     def _links(self, pair: Pair, pseudo: Pseudo) -> Links:
@@ -58,16 +62,20 @@ class Eflomal:
             import eflomal
         except ImportError as error:
             raise missing_extra("the eflomal aligner", "eflomal") from error
-        self._aligner = eflomal.Aligner(source_prefix_len=_PREFIX, target_prefix_len=_PREFIX)
+        self._eflomal = eflomal
 
-    def align(self, pairs: Sequence[Pair], pseudo: Sequence[Pseudo], pack: Pack) -> list[Links]:
+    def align(
+        self, pairs: Sequence[Pair], pseudo: Sequence[Pseudo], pack: Pack, config: ProjectionConfig
+    ) -> list[Links]:
         links: list[Links] = [[] for _ in pairs]
         full = [index for index, pair in enumerate(pairs) if pair.english and pair.target]
         if full:
+            prefix = config.eflomal_prefix
+            aligner = self._eflomal.Aligner(source_prefix_len=prefix, target_prefix_len=prefix)
             with tempfile.TemporaryDirectory() as folder:
                 paths = [str(Path(folder, name)) for name in ("forward", "backward")]
                 sources, targets = [as_line(pseudo[i].tree) for i in full], [as_line(pairs[i].target) for i in full]
-                self._aligner.align(sources, targets, *paths)
+                aligner.align(sources, targets, *paths)
                 for index, forward, backward in zip(full, *map(read_links, paths), strict=True):
                     links[index] = symmetrise(forward.links, backward.links)
         return links

@@ -9,10 +9,8 @@ from treeshift.projection.rules.rewriting import Pseudo
 from treeshift.projection.rules.words import FUNCTION_RELATIONS, Listed
 from treeshift.treebank.sentence import Sentence
 
-_REACH = 4
 
-
-def settle(pseudo: Pseudo, target: Sentence, listed: Listed, links: Links, pack: Pack) -> Links:
+def settle(pseudo: Pseudo, target: Sentence, listed: Listed, links: Links, pack: Pack, reach: int) -> Links:
     """A placeholder gets a word of its class that stands by its companion's translation, or no word.
 
     The companion is the word that it split off from, as a light verb does, or else its head.
@@ -40,7 +38,7 @@ def settle(pseudo: Pseudo, target: Sentence, listed: Listed, links: Links, pack:
 
     def walk(start: int, step: int, through: int | None) -> Iterator[int]:
         """Over function words and the translations of `through`'s dependents, up to the first other word."""
-        for word in range(start + step, max(-1, min(len(target), start + step * (_REACH + 1))), step):
+        for word in range(start + step, max(-1, min(len(target), start + step * (reach + 1))), step):
             yield word
             if not listed[word] and all(tree.heads[source] - 1 != through for source in sources_of[word]):
                 return

@@ -6,19 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from treeshift.projection.config import DraftingConfig
 from treeshift.projection.pairs import Links, Pair
 from treeshift.projection.rules.format import CLASSES, RELATIONS, WordClass
 from treeshift.projection.rules.packs import Attachment, FunctionWords, Order, Pack, Side, english, fold
 from treeshift.projection.rules.words import FUNCTION_RELATIONS, is_punctuation
 
-# Chosen on the first half of PUD.
-_LEAST_COUNT, _LEAST_SHARE = 5, 1 / 2000  # of a function word in the text
-_LEAST_FUNCTIONAL, _MOST_CONTENT = 0.3, 0.55  # the shares of its occurrences that are linked to each kind of word
-_CLEAR_RATIO = 4
-_MANY = 20  # observations, before a share is believed
-_FIXED_SIDE = 0.85
-_SELDOM = 0.06
-_SUGGESTIONS = 20
 _TAGS = {"aux": "AUX", "case": "ADP", "cc": "CCONJ", "cop": "AUX", "det": "DET", "mark": "SCONJ"}
 _UNORDERED = frozenset({"conj", "dep", "parataxis", "punct", "root"})
 
@@ -39,17 +32,16 @@ class _Profile:
         """The relation of the English function words that it most often translates."""
         return next((relation for relation, _ in self.relations.most_common() if relation in FUNCTION_RELATIONS), None)
 
-    @property
-    def side(self) -> Side:
+    def side(self, edge_ratio: float) -> Side:
         """A word that leans on its right neighbour may follow a comma but cannot precede one, and the reverse."""
-        if max(self.opens, self.closes) >= _CLEAR_RATIO * (min(self.opens, self.closes) + 1):
+        if max(self.opens, self.closes) >= edge_ratio * (min(self.opens, self.closes) + 1):
             return "right" if self.opens > self.closes else "left"
         return _side(self.heads)
 
 
-def draft_pack(name: str, pairs: Sequence[Pair], links: Sequence[Links]) -> Pack:
+def draft_pack(name: str, pairs: Sequence[Pair], links: Sequence[Links], config: DraftingConfig) -> Pack:
     profiles, offsets = _observe(pairs, links)
-    function_words = _function_words(profiles)
+    function_words = _function_words(profiles, config)
     modifiers = [offset for relation in ("amod", "compound", "nmod") for offset in offsets.get(relation, ())]
     head_first = 2 * sum(offset > 0 for offset in modifiers) > len(modifiers)
     articles = sum(fold(form) == "the" for pair in pairs for form in pair.english.forms)
@@ -57,14 +49,14 @@ def draft_pack(name: str, pairs: Sequence[Pair], links: Sequence[Links]) -> Pack
     return Pack(
         name=name,
         labelled_by="drafted from word links, and not checked",
-        classes={name: _suggest(profiles, name) for name in CLASSES},
-        order=_order(offsets),
+        classes={name: _suggest(profiles, name, config) for name in CLASSES},
+        order=_order(offsets, config),
         function_words=function_words,
         compound_head="first" if head_first else "last",
         unlinked=Attachment(
             upos="NOUN", deprel="nmod" if head_first else "compound", head="left" if head_first else "right"
         ),
-        rules=("drop-article",) if function_words and determiners < articles / 2 else (),
+        rules=("drop-article",) if function_words and determiners < config.max_determiners * articles else (),
     )
 
 
@@ -97,22 +89,22 @@ def _is_break(form: str) -> bool:
     return unicodedata.category(form[0]) == "Po" and is_punctuation(form) and form not in "\"'"
 
 
-def _function_words(profiles: dict[str, _Profile]) -> tuple[FunctionWords, ...]:
+def _function_words(profiles: dict[str, _Profile], config: DraftingConfig) -> tuple[FunctionWords, ...]:
     """Frequent words that mostly translate a function word, or nothing."""
-    least = max(_LEAST_COUNT, _LEAST_SHARE * sum(profile.count for profile in profiles.values()))
+    least = max(config.min_count, config.min_frequency * sum(profile.count for profile in profiles.values()))
     adpositions = sum((profile.heads for profile in profiles.values() if profile.relation == "case"), Counter[Side]())
     groups: dict[tuple[str, Side], list[str]] = defaultdict(list)
     for form, profile in sorted(profiles.items(), key=lambda item: -item[1].count):
         functional = sum(profile.relations[relation] for relation in FUNCTION_RELATIONS)
         content = profile.relations.total() - functional
-        if profile.count < least or content > _MOST_CONTENT * profile.count:
+        if profile.count < least or content > config.max_content_links * profile.count:
             continue
         # English has no word for many postpositions, so their links are noise. But they never open a clause.
-        bound = profile.count >= _MANY and profile.opens <= _SELDOM * profile.count
+        bound = profile.count >= config.min_observations and profile.opens <= config.max_openings * profile.count
         if bound and _side(adpositions) == "left" and (profile.relation == "det" or _side(profile.heads) == "right"):
             groups["case", "left"].append(form)
-        elif functional >= _LEAST_FUNCTIONAL * profile.count:
-            groups[profile.relation or "case", profile.side].append(form)
+        elif functional >= config.min_function_links * profile.count:
+            groups[profile.relation or "case", profile.side(config.edge_ratio)].append(form)
     return tuple(
         FunctionWords(upos=_TAGS[relation], deprel=relation, head=side, words=tuple(words))
         for (relation, side), words in sorted(groups.items())
@@ -123,20 +115,22 @@ def _side(heads: Counter[Side]) -> Side:
     return "left" if heads["left"] > heads["right"] else "right"
 
 
-def _order(offsets: dict[str, list[int]]) -> Order:
+def _order(offsets: dict[str, list[int]], config: DraftingConfig) -> Order:
     places, free = {}, []
     for relation, own in offsets.items():
-        if len(own) >= _MANY and relation in RELATIONS and relation not in _UNORDERED:
+        if len(own) >= config.min_observations and relation in RELATIONS and relation not in _UNORDERED:
             usual = max([offset for offset in own if offset < 0], [offset for offset in own if offset > 0], key=len)
             places[relation] = fmean(usual)
-            if len(usual) < _FIXED_SIDE * len(own):
+            if len(usual) < config.fixed_side * len(own):
                 free.append(relation)
     ordered = sorted(places, key=places.__getitem__)
     before = tuple(relation for relation in ordered if places[relation] < 0)
     return Order(before=before, after=tuple(ordered[len(before) :]), free=tuple(sorted(free)))
 
 
-def _suggest(profiles: dict[str, _Profile], name: WordClass) -> tuple[str, ...]:
-    """The words that most often translate an English member of the class, if they do so a third of the time."""
-    counts = Counter({form: p.classes[name] for form, p in profiles.items() if 3 * p.classes[name] >= p.count})
-    return tuple(form for form, _ in counts.most_common(_SUGGESTIONS))
+def _suggest(profiles: dict[str, _Profile], name: WordClass, config: DraftingConfig) -> tuple[str, ...]:
+    """The words that most often translate an English member of the class, if they do so often enough."""
+    counts = Counter(
+        {form: p.classes[name] for form, p in profiles.items() if p.classes[name] / p.count >= config.min_class_links}
+    )
+    return tuple(form for form, _ in counts.most_common(config.suggestions))

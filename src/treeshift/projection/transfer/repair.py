@@ -4,23 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treeshift.projection.config import RepairConfig
 from treeshift.projection.rules.packs import Pack
 from treeshift.projection.rules.words import Listed
 from treeshift.runtime.compiling import compiled
 from treeshift.treebank.arrays import Floats, Ints
 
 ROOT, LOOSE = -1, -2
-
-# What an arc is worth, where a projected one is worth 1. Chosen on the first half of PUD.
-_GRANDPARENT = 0.4
-_REVERSED = 0.3
-_PROJECTED_ROOT = 0.5
-_ADJACENT = 0.15
-_LOG_DISTANCE = -0.15
-_WRONG_SIDE = -0.9
-_WRONG_SIDE_UNLINKED = -0.6
-_MODIFIER_AS_HEAD = -0.3
-_ACROSS_A_BREAK = -0.5
 
 _ALWAYS_AFTER = frozenset({"appos", "conj", "fixed", "flat"})  # UD's own rule
 _MODIFIERS = frozenset({"advmod", "amod", "aux", "case", "cc", "cop", "det", "flat", "mark", "nummod"})
@@ -39,14 +29,14 @@ class Draft(NamedTuple):
         self.heads[word], self.deprels[word], self.tags[word] = head, deprel, tag
 
 
-def repair(draft: Draft, content: list[int], listed: Listed, pack: Pack) -> None:
+def repair(draft: Draft, content: list[int], listed: Listed, pack: Pack, config: RepairConfig) -> None:
     """Give all of `content` heads among themselves. Arcs that already make such a tree are kept, even if they cross."""
     index = {word: place for place, word in enumerate(content)} | {ROOT: ROOT, LOOSE: LOOSE}
     parents = [index[draft.heads[word]] for word in content]
     deprels = [draft.deprels[word] for word in content]
     heads = parents
     if LOOSE in parents or parents.count(ROOT) != 1:
-        heads = best_projective_tree(*_scores(np.array(parents), deprels, content, listed, pack)).tolist()
+        heads = best_projective_tree(*_scores(np.array(parents), deprels, content, listed, pack, config)).tolist()
     for place, (word, head) in enumerate(zip(content, heads, strict=True)):
         if head == ROOT:
             draft.heads[word], draft.deprels[word] = ROOT, "root"
@@ -55,25 +45,29 @@ def repair(draft: Draft, content: list[int], listed: Listed, pack: Pack) -> None
             draft.heads[word], draft.deprels[word] = content[head], "dep" if deprel.lower() == "root" else deprel
 
 
-def _scores(parents: Ints, deprels: list[str], content: list[int], listed: Listed, pack: Pack) -> tuple[Floats, Floats]:
+def _scores(
+    parents: Ints, deprels: list[str], content: list[int], listed: Listed, pack: Pack, config: RepairConfig
+) -> tuple[Floats, Floats]:
     """`[dependent, head]`, and each word's score as the root."""
     relations = [deprel.partition(":")[0] for deprel in deprels]
     words = np.arange(len(parents))
     grandparents = np.where(parents >= 0, parents[np.maximum(parents, 0)], LOOSE)
     projected = parents[:, None] == words
-    scores = projected + _GRANDPARENT * (grandparents[:, None] == words) + _REVERSED * projected.T
+    scores = projected + config.grandparent * (grandparents[:, None] == words) + config.reversed * projected.T
 
     offsets = words[:, None] - words
-    scores += _LOG_DISTANCE * np.log(np.maximum(np.abs(offsets), 1))
-    scores += _ADJACENT * (np.abs(np.subtract.outer(content, content)) == 1)
+    scores += config.log_distance * np.log(np.maximum(np.abs(offsets), 1))
+    scores += config.adjacent * (np.abs(np.subtract.outer(content, content)) == 1)
     sides = [1 if r in _ALWAYS_AFTER else pack.order.fixed_side(d) for d, r in zip(deprels, relations, strict=True)]
     wanted = np.where(parents == LOOSE, 1 if pack.unlinked.head == "left" else -1, sides)
-    scores += np.where(parents == LOOSE, _WRONG_SIDE_UNLINKED, _WRONG_SIDE)[:, None] * (wanted[:, None] * offsets < 0)
-    scores += _MODIFIER_AS_HEAD * np.array([relation in _MODIFIERS for relation in relations])
+    scores += np.where(parents == LOOSE, config.wrong_side_unlinked, config.wrong_side)[:, None] * (
+        wanted[:, None] * offsets < 0
+    )
+    scores += config.modifier_as_head * np.array([relation in _MODIFIERS for relation in relations])
     stretches = np.cumsum([entry is not None and entry.upos in _BREAKS for entry in listed])[content]
     local = np.array([relation not in _SPAN_BREAKS for relation in relations])
-    scores += _ACROSS_A_BREAK * (local[:, None] & (stretches[:, None] != stretches))
-    return scores, _PROJECTED_ROOT * (parents == ROOT) + _GRANDPARENT * (grandparents == ROOT)
+    scores += config.across_a_break * (local[:, None] & (stretches[:, None] != stretches))
+    return scores, config.projected_root * (parents == ROOT) + config.grandparent * (grandparents == ROOT)
 
 
 @compiled

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from treeshift.projection.config import RepairConfig
 from treeshift.projection.pairs import Links
 from treeshift.projection.rules.packs import Pack
 from treeshift.projection.rules.rewriting import Pseudo
@@ -16,7 +17,9 @@ _PROMOTIONS = frozenset(
 )
 
 
-def project_tree(pseudo: Pseudo, target: Sentence, listed: Listed, links: Links, pack: Pack) -> tuple[Sentence, float]:
+def project_tree(
+    pseudo: Pseudo, target: Sentence, listed: Listed, links: Links, pack: Pack, config: RepairConfig
+) -> tuple[Sentence, float]:
     """The target under a tree with one root, and its coverage: the share of content words with an arc from E′."""
     source, order = pseudo.tree, _top_down(pseudo.tree)
     content_links, listed_links = _sort_links(pseudo, listed, links, pack)
@@ -27,7 +30,7 @@ def project_tree(pseudo: Pseudo, target: Sentence, listed: Listed, links: Links,
 
     content = [word for word, entry in enumerate(listed) if draft.heads[word] != LOOSE or not entry] or [0]
     copied = list(draft.heads)
-    repair(draft, content, listed, pack)
+    repair(draft, content, listed, pack, config)
     arcs = {word: (images.get(source.heads[own] - 1), source.deprels[own]) for word, own in listed_links.items()}
     attach_listed(draft, listed, arcs)
 
