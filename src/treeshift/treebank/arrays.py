@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from treeshift.treebank.relations import relation_of
 from treeshift.treebank.sentence import BLANK, UPOS, Sentence
 
 Ints = NDArray[np.int64]
@@ -32,7 +33,7 @@ class Vocabulary:
         if tags & set(UPOS):  # a small UD treebank may lack a tag that the target has
             tags |= set(UPOS)
         deprels = set(chain.from_iterable(tree.deprels for tree in sentences))
-        relations = {deprel.partition(":")[0] for deprel in deprels if deprel.lower() != "root"}
+        relations = set(map(relation_of, deprels)) - {"root"}
         return cls(tuple(sorted(tags)), ("root", *sorted(relations or {"dep"})))
 
     def tag_ids(self, sentences: Sequence[Sentence]) -> Ints:

@@ -9,6 +9,7 @@ from conllu.parser import DEFAULT_FIELDS, parse_pair_value, parse_token_and_meta
 from conllu.serializer import serialize_field
 
 from treeshift.runtime.errors import InputError
+from treeshift.treebank.relations import relation_of
 
 UPOS = (
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",
@@ -76,7 +77,7 @@ class Sentence:
     @property
     def relations(self) -> tuple[str, ...]:
         """DEPREL without subtypes, as it is trained on and scored."""
-        return tuple(deprel.partition(":")[0] for deprel in self.deprels)
+        return tuple(map(relation_of, self.deprels))
 
     @property
     def sent_id(self) -> str | None:
