@@ -14,6 +14,7 @@ from treeshift.cli import app
 from treeshift.experiment.config.groups import options
 from treeshift.runtime.errors import InputError
 from treeshift.treebank.download import download
+from treeshift.treebank.pool import POOL_WORDS, pool_entries, pool_root
 from treeshift.treebank.reading import read_trees
 from treeshift.treebank.releases import data_root, find_split
 
@@ -217,6 +218,8 @@ def test_a_terminal_shows_progress(server, root, monkeypatch, headers):
     [
         (["ja", "wo"], "'wo' is neither a treebank, such as Wolof-WTB, nor one of: ar bg"),
         (["data/Wolof-WTB"], "neither a treebank"),
+        (["pool", "ja"], "in two commands"),
+        (["pool", "--release", "2.2"], "Leave out --release"),
         (["ja", "--release", "latest"], "'latest' is not a UD release"),
     ],
 )
@@ -247,3 +250,50 @@ def test_splits_are_found_plain_or_gzipped_but_not_in_parts(root):
     assert find_split(root, "Czech-CAC", "dev") is None
     with pytest.raises(InputError, match=r"Join them into one file named cs_pdt-ud-train\.conllu"):
         find_split(root, "Czech-PDT", "train")
+
+
+@pytest.fixture
+def pool(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("TREESHIFT_POOL", str(tmp_path / "pool"))
+    for entry in pool_entries():
+        server.offer(entry.treebank, release="2.15")
+    return tmp_path / "pool"
+
+
+def test_the_pool_keeps_the_first_words_of_one_split_with_the_licence(server, root, pool, run):
+    english = pool_entries()[0]
+    long = "".join(f"{word}\tw\t_\tX\t_\t_\t{word - 1}\tdep\t_\t_\n" for word in range(1, 701)) + "\n"
+    files = {"en_ewt-ud-dev.conllu": long * 30, "en_ewt-ud-test.conllu": long, "LICENSE.txt": "Terms"}
+    server.offer(english.treebank, zipped(files), "2.15")
+    with pytest.raises(InputError, match=r"Run `treeshift download pool`$"):
+        english.file(pool_root())
+    assert "1/56 English-EWT: downloaded (dev). Licence: CC BY-SA 4.0" in run("pool")
+    assert POOL_WORDS <= sum(map(len, read_trees(english.file(pool)))) < POOL_WORDS + 700
+    assert {path.name for path in english.file(pool).parent.iterdir()} == {"en_ewt-ud-dev.conllu.gz", "LICENSE.txt"}
+    assert all(forms(pool, entry.treebank, entry.split) == [entry.split] for entry in pool_entries()[1:])
+    assert len(list(pool.iterdir())) == 56
+    assert not root.exists()
+
+
+def test_the_pool_goes_on_after_a_failure(server, pool, run):
+    first, second = pool_entries()[:2]
+    server.offer(second.treebank, zipped({"de_gsd-ud-test.conllu": one_word("a")}), "2.15")
+    with pytest.raises(InputError, match="German-GSD has no dev file"):
+        run("pool")
+    assert list(pool.iterdir()) == [first.file(pool).parent]
+    server.offer(second.treebank, release="2.15")
+    assert "English-EWT: already there" in run("pool")
+    assert len(server.requests) == 57
+
+
+def test_the_pool_is_not_taken_from_another_release(server, root, pool, run):
+    server.offer("English-EWT")
+    run("en")
+    with pytest.raises(InputError, match=r"this is release 2\.2, but the pool is from 2\.15"):
+        run("pool", "--root", str(root))
+
+
+def test_the_pools_licences():
+    commercial = {entry.language: entry.commercial for entry in pool_entries()}
+    assert len(commercial) == 56
+    assert [commercial[code] for code in ("no", "gl", "lzh", "it", "pl")] == [True, True, True, False, False]

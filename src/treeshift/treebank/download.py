@@ -1,6 +1,7 @@
 """Fetch treebanks from Universal Dependencies' own repositories, where each release is a tag."""
 
 import re
+import shutil
 import tempfile
 import zlib
 from pathlib import Path
@@ -13,7 +14,10 @@ from tqdm import tqdm
 
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import atomic
+from treeshift.treebank.pool import POOL_RELEASE, PoolEntry, first_words
+from treeshift.treebank.reading import stream
 from treeshift.treebank.releases import PAPER_RELEASE, REPOSITORIES, SPLITS, treebank_folder
+from treeshift.treebank.writing import write
 
 _RELEASE_FILE = "release.txt"
 # A repository holds a large split in parts, such as `cs_pdt-ud-train-c.conllu`, which UD's releases join.
@@ -23,46 +27,59 @@ _LICENCE = re.compile(r"^License: *(\S.*?)\s*$", re.MULTILINE)
 
 
 def choose_release(root: Path, asked: str | None) -> str:
-    """The release to add to `root`. A root holds only one, since annotation changes between releases."""
+    """Return the release to add to `root`. A root holds only one, since annotation changes between releases."""
     if asked is not None and not re.fullmatch(r"\d+\.\d+", asked):
         raise InputError(f"'{asked}' is not a UD release. Give its number, such as {PAPER_RELEASE}")
     release = asked
     for folder in sorted(root.glob("UD_*/")):
-        if not (folder / _RELEASE_FILE).is_file():
+        if (held := _release_of(folder)) is None:
             raise InputError(f"{folder}: its release is unknown, and releases are never mixed. Choose another --root")
-        held = (folder / _RELEASE_FILE).read_text(encoding="utf-8").strip()
-        if held != (release := release or held):
+        release = release or held
+        if held != release:
             raise InputError(f"{folder}: this is release {held}. Choose another --root for release {release}")
     return release or PAPER_RELEASE
 
 
 def download(root: Path, treebank: str, release: str, base_url: str = REPOSITORIES) -> bool:
-    """Put a treebank under `root`, whole or not at all. False if it was there already."""
+    """Put a treebank under `root`, whole or not at all. Return False if it was there already."""
     choose_release(root, release)
     folder = treebank_folder(root, treebank)
     if folder.exists():
         return False
-    url = f"{base_url.rstrip('/')}/{folder.name}/archive/refs/tags/r{release}.zip"
-    with atomic(folder) as draft, tempfile.TemporaryFile(dir=draft.parent) as archive:
-        try:
-            _fetch(url, archive, treebank)
-            _unpack(archive, draft)
-        except requests.HTTPError as error:
-            status = error.response.status_code if error.response is not None else None
-            missing = f"UD {release} has no treebank {treebank}. Check the name, or try another --release"
-            raise InputError(f"{url}: {missing if status == 404 else f'the server answered {status}'}") from error
-        except requests.RequestException as error:
-            raise InputError(f"{url}: the download failed ({type(error).__name__}). Check the network") from error
-        except (BadZipFile, zlib.error) as error:
-            raise InputError(f"{url}: the download is cut short or is no archive. Try again") from error
-        if not any(draft.glob("*.conllu")):
-            raise InputError(f"{url}: {treebank} has no train, dev or test file in UD {release}")
+    with atomic(folder) as draft:
+        _fetch_treebank(draft, treebank, release, base_url)
         (draft / _RELEASE_FILE).write_text(f"{release}\n", encoding="utf-8")
     return True
 
 
+def download_pool_entry(root: Path, entry: PoolEntry, base_url: str = REPOSITORIES) -> bool:
+    """Put the part of a treebank that the pool uses under `root`. Return False if it was there already.
+
+    No release is recorded, so that `download` never takes this part for the whole treebank.
+    """
+    folder = treebank_folder(root, entry.treebank)
+    if (held := _release_of(folder)) not in (None, POOL_RELEASE):
+        raise InputError(
+            f"{folder}: this is release {held}, but the pool is from {POOL_RELEASE}. Choose another --root"
+        )
+    if entry.find(root):
+        return False
+    root.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", dir=root) as scratch:
+        whole = treebank_folder(Path(scratch), entry.treebank)
+        _fetch_treebank(whole, entry.treebank, POOL_RELEASE, base_url)
+        if not (split := entry.find(Path(scratch))):
+            raise InputError(f"{base_url}: {entry.treebank} has no {entry.split} file in UD {POOL_RELEASE}")
+        for notice in whole.iterdir():
+            if _NOTICE_FILE.fullmatch(notice.name) and not (folder / notice.name).exists():
+                with atomic(folder / notice.name) as draft:
+                    shutil.copyfile(notice, draft)
+        write(first_words(stream(split)), folder / f"{split.name}.gz")  # last, since it marks the entry as fetched
+    return True
+
+
 def licence(folder: Path) -> str | None:
-    """The licence's name, from the machine-readable part of the treebank's README."""
+    """Return the licence's name, from the machine-readable part of the treebank's README."""
     readmes = (path.read_text(encoding="utf-8", errors="replace") for path in sorted(folder.glob("README*")))
     names = _LICENCE.findall("\n".join(readmes))
     return "".join(filter(str.isprintable, names[-1])) if names else None
@@ -71,6 +88,30 @@ def licence(folder: Path) -> str | None:
 class _Progress(tqdm):  # type: ignore[misc]
     def __bool__(self) -> bool:
         return True  # pooch ignores a false bar, and tqdm's is false while the size is unknown
+
+
+def _release_of(folder: Path) -> str | None:
+    file = folder / _RELEASE_FILE
+    return file.read_text(encoding="utf-8").strip() if file.is_file() else None
+
+
+def _fetch_treebank(folder: Path, treebank: str, release: str, base_url: str) -> None:
+    """Make `folder`, and fill it with the treebank's splits, README and licence."""
+    url = f"{base_url.rstrip('/')}/UD_{treebank}/archive/refs/tags/r{release}.zip"
+    try:
+        with tempfile.TemporaryFile(dir=folder.parent) as archive:
+            _fetch(url, archive, treebank)
+            _unpack(archive, folder)
+    except requests.HTTPError as error:
+        status = error.response.status_code if error.response is not None else None
+        missing = f"UD {release} has no treebank {treebank}. Check the name, or try another --release"
+        raise InputError(f"{url}: {missing if status == 404 else f'the server answered {status}'}") from error
+    except requests.RequestException as error:
+        raise InputError(f"{url}: the download failed ({type(error).__name__}). Check the network") from error
+    except (BadZipFile, zlib.error) as error:
+        raise InputError(f"{url}: the download is cut short or is no archive. Try again") from error
+    if not any(folder.glob("*.conllu")):
+        raise InputError(f"{url}: {treebank} has no train, dev or test file in UD {release}")
 
 
 def _fetch(url: str, archive: IO[bytes], title: str) -> None:

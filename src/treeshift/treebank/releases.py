@@ -6,6 +6,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from treeshift.runtime.errors import InputError
+from treeshift.runtime.files import user_path
 
 SPLITS = ("train", "dev", "test")
 PAPER_RELEASE = "2.2"
@@ -13,8 +14,13 @@ REPOSITORIES = "https://github.com/UniversalDependencies"
 
 
 def data_root() -> Path:
-    """Where treebanks are kept unless the user names another folder."""
-    return Path(os.environ.get("TREESHIFT_DATA") or user_data_path("treeshift", appauthor=False) / "ud").expanduser()
+    """Return the folder that holds treebanks unless the user names another."""
+    return data_folder("TREESHIFT_DATA", "ud")
+
+
+def data_folder(variable: str, name: str) -> Path:
+    """Return the folder that an environment variable names, else the one called `name` in the user's data folder."""
+    return user_path(os.environ.get(variable) or user_data_path("treeshift", appauthor=False) / name)
 
 
 def treebank_folder(root: Path, treebank: str) -> Path:
@@ -22,7 +28,7 @@ def treebank_folder(root: Path, treebank: str) -> Path:
 
 
 def find_split(root: Path, treebank: str, split: str) -> Path | None:
-    """The file of a split such as `dev` of a treebank such as `Japanese-GSD`, plain or gzipped."""
+    """Return the file of a split such as `dev` of a treebank such as `Japanese-GSD`, plain or gzipped."""
     folder = treebank_folder(root, treebank)
     for suffix in (".conllu", ".conllu.gz"):
         if found := sorted(folder.glob(f"[!.]*-ud-{split}{suffix}")):  # macOS leaves `._` twins in archives
