@@ -20,13 +20,13 @@ from treeshift.analysis.scores import judge, score
 from treeshift.cli.projection import ENCODER
 from treeshift.parsing.embedders.transformer import Checkpoint
 from treeshift.parsing.features.pretrained import FrozenEncoder
-from treeshift.projection.alignment.aligners import Eflomal, Given, as_line
+from treeshift.projection.alignment.aligners import EflomalAligner, GivenLinks, as_line
 from treeshift.projection.alignment.evaluation import GoldLinks, read_gold, score_links
-from treeshift.projection.alignment.similarity import Similarity
+from treeshift.projection.alignment.similarity import SimilarityAligner
 from treeshift.projection.pairs import LinkLine, Pair, format_links
 from treeshift.projection.pipeline import project
 from treeshift.projection.rules.format import DIVERGENCES
-from treeshift.projection.rules.packs import EMPTY, pack_path, read_pack, universal_rules
+from treeshift.projection.rules.packs import EMPTY_PACK, pack_path, read_pack, universal_rules
 from treeshift.runtime.devices import pick_device
 from treeshift.runtime.process import tune_process
 from treeshift.treebank.sentence import Sentence
@@ -49,7 +49,7 @@ class EncodedOnce(FrozenEncoder):
         return np.concatenate([self.known[sentence] for sentence in sentences])
 
 
-class SampledOnce(Eflomal):
+class SampledOnce(EflomalAligner):
     """The same strings get the same links, so that a step which leaves them alone shows none of eflomal's noise."""
 
     def __init__(self):
@@ -79,12 +79,12 @@ class Language:
 
     def steps(self):
         pack = self.pack
-        yield DIRECT, EMPTY
-        yield "+ word order", pack.changed(function_words=(), rules=())
-        yield "+ function words", pack.changed(rules=())
+        yield DIRECT, EMPTY_PACK
+        yield "+ word order", pack.with_fields(function_words=(), rules=())
+        yield "+ function words", pack.with_fields(rules=())
         for count, kind in enumerate(DIVERGENCES, 1):
-            rules = [name for name, rule in pack.switched_on.items() if rule.divergence in DIVERGENCES[:count]]
-            yield FULL if count == len(DIVERGENCES) else f"+ {kind} rules", pack.changed(rules=rules)
+            rules = [name for name, rule in pack.active_rules.items() if rule.divergence in DIVERGENCES[:count]]
+            yield FULL if count == len(DIVERGENCES) else f"+ {kind} rules", pack.with_fields(rules=rules)
         yield "No pack (one is drafted)", None
 
     def scores(self, projections):
@@ -141,12 +141,14 @@ def joined(numbers):
 def ablation(languages, name, aligner, parsers):
     rows = {}
     for language in languages:
-        manual = isinstance(aligner, Given)
+        manual = isinstance(aligner, GivenLinks)
         if manual and not language.links:
             continue
         pairs = language.with_links([one.links for one in language.links]) if manual else language.pairs
         results = {step: list(project(pairs, aligner, pack))[SECOND] for step, pack in language.steps()}
-        results["*Control: the full pack, no links*"] = list(project(language.pairs[SECOND], Given(), language.pack))
+        results["*Control: the full pack, no links*"] = list(
+            project(language.pairs[SECOND], GivenLinks(), language.pack)
+        )
         cells = {step: joined(language.scores(projections)) for step, projections in results.items()}
         if parsers:
             cells["Parser trained on 1-500 (UAS / LAS)"] = joined(language.parser_scores(name))
@@ -166,9 +168,9 @@ def each_rule(languages, aligner):
         for name in universal_rules():
             on = name in pack.rules
             rules = [other for other in pack.rules if other != name] if on else [name, *pack.rules]
-            switched = list(project(pairs, aligner, pack.changed(rules=rules)))
+            switched = list(project(pairs, aligner, pack.with_fields(rules=rules)))
             with_rule, without = (full, switched) if on else (switched, full)
-            count = sum((one.rules for one in with_rule), Counter())[name]
+            count = sum((one.confirmed_rules for one in with_rule), Counter())[name]
             gain = language.scores(with_rule)[0] - language.scores(without)[0]
             cell = f"{gain:+.2f} ({count})" if count or gain else "never"
             rows.setdefault(f"`{name}`", {})[language.code] = f"**{cell}**" if on else cell
@@ -182,7 +184,7 @@ def timing(languages, aligner):
         pairs = language.with_links([one.english_links for one in project(language.pairs, aligner, language.pack)])
         for count in (1000, 10_000, 100_000) if language is languages[0] else (1000,):
             start = time.perf_counter()
-            deque(project(itertools.islice(itertools.cycle(pairs), count), Given(), language.pack), 0)
+            deque(project(itertools.islice(itertools.cycle(pairs), count), GivenLinks(), language.pack), 0)
             rows.setdefault(f"{count:,}", {})[language.code] = f"{time.perf_counter() - start:.2f}"
     print_table("Seconds to rewrite and project this many pairs", rows)
 
@@ -197,11 +199,11 @@ def main():
     arguments = parser.parse_args()
     tune_process()
     languages = [Language(code, arguments.pud, arguments.links) for code in arguments.languages]
-    encoder = Similarity(EncodedOnce())
+    encoder = SimilarityAligner(EncodedOnce())
     if arguments.timing:
         timing(languages, encoder)
         return
-    for name, aligner in {"encoder": encoder, "eflomal": SampledOnce(), "manual links": Given()}.items():
+    for name, aligner in {"encoder": encoder, "eflomal": SampledOnce(), "manual links": GivenLinks()}.items():
         ablation(languages, name, aligner, not arguments.no_parsers)
     each_rule(languages, encoder)
 

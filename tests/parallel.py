@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from treeshift.projection.alignment.aligners import Given
+from treeshift.projection.alignment.aligners import GivenLinks
 from treeshift.projection.pairs import LinkLine, Pair
 from treeshift.projection.pipeline import project
-from treeshift.projection.rules.packs import EMPTY
+from treeshift.projection.rules.packs import EMPTY_PACK
 from treeshift.treebank.sentence import Sentence
 
 
@@ -20,5 +20,5 @@ def pair(english, target, links=()):
     return Pair(parsed(english), Sentence.of(target.split()), LinkLine(sorted(links), "links", 1))
 
 
-def projected(english, target, links, pack=EMPTY):
-    return next(project([pair(english, target, links)], Given(), pack))
+def projected(english, target, links, pack=EMPTY_PACK):
+    return next(project([pair(english, target, links)], GivenLinks(), pack))

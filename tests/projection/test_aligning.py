@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from parallel import pair, parsed
 
-from treeshift.projection.alignment.aligners import Eflomal, Given, symmetrise
+from treeshift.projection.alignment.aligners import EflomalAligner, GivenLinks, symmetrise
 from treeshift.projection.alignment.evaluation import GoldLinks, Unaligned, score_links
-from treeshift.projection.alignment.similarity import Similarity
+from treeshift.projection.alignment.similarity import SimilarityAligner
 from treeshift.projection.pairs import Pair, batched
 from treeshift.projection.pipeline import draft, project
 from treeshift.projection.porting.template import serialize_pack
-from treeshift.projection.rules.packs import EMPTY, Order, read_pack
+from treeshift.projection.rules.packs import EMPTY_PACK, Order, read_pack
 from treeshift.treebank.sentence import Sentence
 
 
@@ -36,22 +36,22 @@ def verb_final(count):
 def test_similar_words_are_linked_and_an_empty_pair_shifts_nothing():
     pairs = list(verb_final(5))
     pairs.insert(2, Pair(pairs[0].english, Sentence.of([])))
-    results = list(project(pairs, Similarity(Dictionary()), EMPTY))
+    results = list(project(pairs, SimilarityAligner(Dictionary()), EMPTY_PACK))
     assert [result.english_links for result in results] == [one.given.links if one.given else [] for one in pairs]
 
 
 @pytest.mark.parametrize(("order", "subject"), [(Order(), 0), (Order(before=["obj"], after=["nsubj"]), 2)])
 def test_the_order_of_pseudo_english_decides_between_equal_words(order, subject):
     same = pair("dog/NOUN/2/nsubj eats/VERB/0/root dog/NOUN/2/obj", "DOG EATS DOG")
-    result = next(project([same], Similarity(Dictionary()), EMPTY.changed(order=order)))
+    result = next(project([same], SimilarityAligner(Dictionary()), EMPTY_PACK.with_fields(order=order)))
     assert result.english_links == [(0, subject), (1, 1), (2, 2 - subject)]
 
 
 def test_eflomal_learns_the_links():
     pytest.importorskip("eflomal")
     pairs = [*verb_final(60), Pair(parsed("a/X/0/root"), Sentence.of([])), *verb_final(1)]
-    pack = EMPTY.changed(order=Order(before=["nsubj", "obl", "obj"], after=["case"]), rules=["drop-article"])
-    results = list(project(pairs, Eflomal(), pack))
+    pack = EMPTY_PACK.with_fields(order=Order(before=["nsubj", "obl", "obj"], after=["case"]), rules=["drop-article"])
+    results = list(project(pairs, EflomalAligner(), pack))
     gold = [GoldLinks(one.given.links if one.given else []) for one in pairs]
     assert score_links(gold, [result.english_links for result in results]).aer < 25  # it takes no seed; usually 0
     assert results[-2].links == []
@@ -70,13 +70,13 @@ def test_aer_counts_only_annotated_words_of_partial_gold():
 
 def test_a_drafted_pack_describes_the_language_and_reads_back(tmp_path):
     pairs = list(verb_final(40))
-    pack = draft(pairs, Given(), "no: #1")
+    pack = draft(pairs, GivenLinks(), "no: #1")
     assert (pack.order.before, pack.order.after) == (("nsubj", "obl", "obj"), ("case",))
     assert [(entry.deprel, entry.head, entry.words) for entry in pack.function_words] == [("case", "left", ("in",))]
     assert (pack.classes["Oblique"], pack.rules) == (("in",), ("drop-article",))
     (path := tmp_path / "pack.yaml").write_text(serialize_pack(pack), encoding="utf-8")
     assert read_pack(path).model_dump() == pack.model_dump()
-    assert {result.tree.heads for result in project(pairs, Given())} == {(5, 5, 2, 5, 0)}
+    assert {result.tree.heads for result in project(pairs, GivenLinks())} == {(5, 5, 2, 5, 0)}
 
 
 def test_batches_stream_and_the_last_is_never_short():

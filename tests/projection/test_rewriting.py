@@ -5,11 +5,11 @@ from trees import is_tree, tree
 
 from treeshift.projection.pairs import Pair
 from treeshift.projection.rules.format import CLASSES, DIVERGENCES
-from treeshift.projection.rules.packs import EMPTY, Order, english, universal_rules
+from treeshift.projection.rules.packs import EMPTY_PACK, Order, english_pack, universal_rules
 from treeshift.projection.rules.rewriting import rewrite
 from treeshift.treebank.sentence import Sentence
 
-EVERY_CLASS = EMPTY.changed(classes=dict.fromkeys(CLASSES, "x"))
+EVERY_CLASS = EMPTY_PACK.with_fields(classes=dict.fromkeys(CLASSES, "x"))
 VALUED = (
     "The/DET/2/det book/NOUN/4/nsubj:pass was=be/AUX/4/aux:pass valued=value/VERB/0/root at/ADP/7/case "
     "600/NUM/7/nummod rupees/NOUN/4/obl"
@@ -71,7 +71,7 @@ def string(pseudo):
 
 @pytest.mark.parametrize(("source", "expected", "rule", "language", "target"), PAPER)
 def test_the_papers_examples(packs, source, expected, rule, language, target):
-    pack = packs[language].changed(rules=[rule], order=Order())
+    pack = packs[language].with_fields(rules=[rule], order=Order())
     assert string(rewritten(source, target, pack)) == expected
 
 
@@ -85,7 +85,7 @@ def test_all_nine_printed_rules_and_all_six_types_are_among_them():
 def test_a_rule_does_what_its_example_says(name):
     before, after = universal_rules()[name].example.split(" -> ")
     assert " ".join(pair(OTHERS[name], "").english.forms) == before
-    assert string(rewritten(OTHERS[name], "x", EVERY_CLASS.changed(rules=[name]))) == after
+    assert string(rewritten(OTHERS[name], "x", EVERY_CLASS.with_fields(rules=[name]))) == after
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_a_rule_does_what_its_example_says(name):
     ],
 )  # fmt: skip
 def test_a_type_two_rule_may_change_the_tree_alone(name, source, heads, deprels):
-    pseudo = rewritten(source, "x", EVERY_CLASS.changed(rules=[name]))
+    pseudo = rewritten(source, "x", EVERY_CLASS.with_fields(rules=[name]))
     assert pseudo.tree.forms == pair(source, "").english.forms
     assert (pseudo.tree.heads, pseudo.tree.deprels) == (heads, tuple(deprels.split()))
 
@@ -113,12 +113,12 @@ def test_the_whole_hindi_pack_gives_hindi_order_and_every_words_origin(packs):
 
 
 def test_a_contraction_has_both_origins_and_an_inserted_word_has_none():
-    assert rewritten(PAPER[9][0], "x", EVERY_CLASS.changed(rules=["absorb-modifier"])).origins == ((0,), (1, 2))
-    assert rewritten(PAPER[2][0], "x", EVERY_CLASS.changed(rules=["mark-object"])).origins == ((0,), (), (1,))
+    assert rewritten(PAPER[9][0], "x", EVERY_CLASS.with_fields(rules=["absorb-modifier"])).origins == ((0,), (1, 2))
+    assert rewritten(PAPER[2][0], "x", EVERY_CLASS.with_fields(rules=["mark-object"])).origins == ((0,), (), (1,))
 
 
 def test_a_rule_needs_its_classes_on_both_sides(packs):
-    pack = packs["es"].changed(rules=["psych-to-light-verb"])
+    pack = packs["es"].with_fields(rules=["psych-to-light-verb"])
     assert string(rewritten("I/PRON/2/nsubj fear/VERB/0/root", "temo", pack)) == "I fear"
     assert string(rewritten("I/PRON/2/nsubj eat/VERB/0/root", "tengo comida", pack)) == "I eat"
 
@@ -126,7 +126,7 @@ def test_a_rule_needs_its_classes_on_both_sides(packs):
 def test_every_class_triggers_a_rule_and_has_words_in_every_pack(packs):
     used = {node.word_class for rule in universal_rules().values() for node in rule.match + rule.rewrite}
     assert used - {None} == set(CLASSES)
-    assert all(pack.classes[name] for pack in [english(), *packs.values()] for name in CLASSES)
+    assert all(pack.classes[name] for pack in [english_pack(), *packs.values()] for name in CLASSES)
 
 
 def test_any_rules_in_any_order_keep_a_tree(packs):
@@ -135,7 +135,9 @@ def test_any_rules_in_any_order_keep_a_tree(packs):
     pairs = [pair(source, "x") for source in sources]
     fired = set()
     for language in [*packs] * 10:
-        pack = EVERY_CLASS.changed(rules=rng.permutation(list(universal_rules())).tolist(), order=packs[language].order)
+        pack = EVERY_CLASS.with_fields(
+            rules=rng.permutation(list(universal_rules())).tolist(), order=packs[language].order
+        )
         for one, pseudo in zip(pairs, rewrite(pairs, pack), strict=True):
             assert is_tree(pseudo.tree.heads)
             assert [head == 0 for head in pseudo.tree.heads] == [name == "root" for name in pseudo.tree.deprels]

@@ -5,9 +5,9 @@ from parallel import pair
 from pydantic import ValidationError
 from trees import is_tree
 
-from treeshift.projection.porting.template import doubts
+from treeshift.projection.porting.template import likely_mistakes
 from treeshift.projection.rules.format import CLASSES, RELATIONS, Node, Rule
-from treeshift.projection.rules.packs import EMPTY, bundled, read_pack
+from treeshift.projection.rules.packs import EMPTY_PACK, bundled, read_pack
 from treeshift.projection.rules.rewriting import rewrite
 from treeshift.runtime.errors import InputError
 from treeshift.treebank.sentence import UPOS
@@ -73,7 +73,7 @@ def test_any_rule_that_is_accepted_leaves_a_tree(match, lines):
         rule = Rule(divergence="thematic", match=["a", *match], rewrite=lines)
     except ValidationError:
         return
-    pack = EMPTY.changed(classes={"Neg": "x"}, own_rules={"mine": rule}, rules=["mine"])
+    pack = EMPTY_PACK.with_fields(classes={"Neg": "x"}, own_rules={"mine": rule}, rules=["mine"])
     source = "the/DET/2/det cat/NOUN/3/nsubj ate/VERB/0/root a/DET/6/det big/ADJ/6/amod fish/NOUN/3/obj"
     assert is_tree(rewrite([pair(source, "x")], pack)[0].tree.heads)
 
@@ -116,4 +116,4 @@ def test_words_stay_words_however_the_file_was_saved(tmp_path):
 def test_bundled_packs_are_model_labelled_and_complete(packs):
     assert sorted(bundled()) == ["ar", "en", "es", "hi", "zh"]
     assert all(read_pack(path).labelled_by.startswith("model-labelled") for path in bundled().values())
-    assert [doubt for pack in packs.values() for doubt in doubts(pack)] == []
+    assert [doubt for pack in packs.values() for doubt in likely_mistakes(pack)] == []

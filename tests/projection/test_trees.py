@@ -5,10 +5,10 @@ import pytest
 from parallel import projected
 from trees import all_trees, is_tree, keeps_subtrees_contiguous, random_tree, random_trees, tree
 
-from treeshift.projection.alignment.aligners import Given
+from treeshift.projection.alignment.aligners import GivenLinks
 from treeshift.projection.pairs import LinkLine, Pair
 from treeshift.projection.pipeline import project
-from treeshift.projection.rules.packs import EMPTY, Attachment, english, universal_rules
+from treeshift.projection.rules.packs import EMPTY_PACK, Attachment, english_pack, universal_rules
 from treeshift.projection.transfer.repair import best_projective_tree
 from treeshift.treebank.sentence import UPOS, Sentence
 
@@ -21,7 +21,7 @@ def test_one_to_one_links_copy_the_tree_in_any_order():
         source = source.with_tree(source.heads, [name.replace("punct", "obj") for name in source.deprels])
         places = rng.permutation(len(source)).tolist()
         pair = Pair(source, Sentence.of(source.forms), LinkLine(list(enumerate(places)), "", 1))
-        result = next(project([pair], Given(), EMPTY))
+        result = next(project([pair], GivenLinks(), EMPTY_PACK))
         for word, place in enumerate(places):
             head = source.heads[word] and places[source.heads[word] - 1] + 1
             found = result.tree.heads[place], result.tree.deprels[place], result.tree.upos[place]
@@ -37,7 +37,7 @@ def test_many_to_one_keeps_the_highest_word():
 @pytest.mark.parametrize(("side", "heads"), [("first", (2, 4, 2, 0, 4)), ("last", (3, 3, 4, 0, 4))])
 def test_one_to_many_takes_the_packs_head(side, heads):
     links = [(0, 0), (1, 1), (1, 2), (2, 3), (3, 4)]
-    assert projected(CATS, "a b c d e", links, EMPTY.changed(compound_head=side)).tree.heads == heads
+    assert projected(CATS, "a b c d e", links, EMPTY_PACK.with_fields(compound_head=side)).tree.heads == heads
 
 
 def test_an_unlinked_head_is_climbed_over():
@@ -47,7 +47,7 @@ def test_an_unlinked_head_is_climbed_over():
 
 @pytest.mark.parametrize(("side", "head"), [("left", 2), ("right", 4)])
 def test_an_unlinked_word_attaches_as_the_pack_says(side, head):
-    pack = EMPTY.changed(unlinked=Attachment(upos="X", deprel="dep", head=side))
+    pack = EMPTY_PACK.with_fields(unlinked=Attachment(upos="X", deprel="dep", head=side))
     result = projected(CATS, "cats eat what fish", [(1, 0), (2, 1), (3, 3)], pack).tree
     assert (result.heads[2], result.deprels[2], result.upos[2]) == (head, "dep", "X")
 
@@ -59,14 +59,14 @@ def test_hindi_gets_its_light_verb_and_its_postpositions(packs):
         assert result.tree.heads == (7, 1, 7, 3, 4, 7, 0, 7, 7)
         assert " ".join(result.tree.deprels) == "nsubj case obl case fixed compound:lvc root aux punct"
         assert {(1, 5), (1, 6)} <= set(result.english_links)
-        assert result.rules == {"verb-to-light-verb": 1}
+        assert result.confirmed_rules == {"verb-to-light-verb": 1}
 
 
 def test_a_light_verb_that_is_not_found_leaves_a_plain_verb(packs):
     result = projected("Ram/PROPN/2/nsubj knows/VERB/0/root", "राम जानता है", [(0, 0), (1, 1)], packs["hi"])
     assert (result.tree.heads, result.tree.upos) == ((2, 0, 2), ("PROPN", "VERB", "AUX"))
     assert result.pseudo.applications
-    assert not result.rules
+    assert not result.confirmed_rules
 
 
 def test_function_words_reach_the_head_of_their_phrase(packs):
@@ -82,7 +82,7 @@ def test_any_links_give_a_tree(packs, language):
     lists = pack or packs["es"]
     phrases = [" ".join(phrase) for entries in lists.phrases.values() for phrase, _ in entries]
     kinds = [list(lists.classes_of), list(lists.attachments), phrases or ["y"], [",", ".", "w", "v"]]
-    sources = list(english().classes_of)
+    sources = list(english_pack().classes_of)
     pairs = []
     for _ in range(250):
         source = random_tree(rng, rng.integers(1, 10))
@@ -93,8 +93,8 @@ def test_any_links_give_a_tree(packs, language):
         forms = " ".join(rng.choice(kinds[kind]) for kind in rng.integers(4, size=rng.integers(1, 10))).split()
         links = np.argwhere(rng.random((len(source), len(forms))) < rng.choice([0, 0.1, 0.3, 1])).tolist()
         pairs.append(Pair(source, Sentence.of(forms), LinkLine(list(map(tuple, links)), "", 1)))
-    for variant in [pack, *([pack.changed(rules=list(universal_rules()))] if pack else [])]:
-        for pair, result in zip(pairs, project(pairs, Given(), variant), strict=True):
+    for variant in [pack, *([pack.with_fields(rules=list(universal_rules()))] if pack else [])]:
+        for pair, result in zip(pairs, project(pairs, GivenLinks(), variant), strict=True):
             assert result.tree.forms == pair.target.forms
             assert is_tree(result.tree.heads)
             assert [head == 0 for head in result.tree.heads] == [name == "root" for name in result.tree.deprels]
@@ -108,7 +108,7 @@ def test_the_targets_own_annotation_is_never_read(packs):
     annotated = [Pair(source, target, line) for source, target in zip(sources, targets, strict=True)]
     bare = [pair._replace(target=Sentence.of(pair.target.forms)) for pair in annotated]
     for pack in (packs["hi"], None):
-        assert list(project(annotated, Given(), pack)) == list(project(bare, Given(), pack))
+        assert list(project(annotated, GivenLinks(), pack)) == list(project(bare, GivenLinks(), pack))
 
 
 def test_the_repair_finds_the_best_projective_tree():
@@ -124,4 +124,4 @@ def test_the_repair_finds_the_best_projective_tree():
 def test_a_chain_of_a_thousand_words():
     chain = tree(list(range(1000)))
     pair = Pair(chain, Sentence.of(chain.forms), LinkLine([(word, word) for word in range(1000)], "", 1))
-    assert next(project([pair], Given(), EMPTY)).tree.heads == chain.heads
+    assert next(project([pair], GivenLinks(), EMPTY_PACK)).tree.heads == chain.heads

@@ -68,19 +68,23 @@ def check(
 ) -> None:
     """Find the mistakes in a pack. With parallel text, also show how much of it is used."""
     from treeshift.projection.inputs import ParallelText, SentenceFile
-    from treeshift.projection.porting.template import doubts, usage
+    from treeshift.projection.porting.template import count_usage, likely_mistakes
     from treeshift.projection.rules.packs import pack_path, read_pack
     from treeshift.projection.rules.words import is_punctuation
 
     if english and not target:
         raise InputError("give both sides of the parallel text, or neither")
-    settings = read_pack(pack_path(pack))
-    known = settings.classes_of.keys() | settings.attachments.keys()
-    typer.echo(f"{pack}: a valid pack for {settings.name}, with {len(known)} words and {len(settings.rules)} rules")
-    for doubt in doubts(settings):
-        typer.echo(f"warning: {doubt}")
+    language_pack = read_pack(pack_path(pack))
+    known = language_pack.classes_of.keys() | language_pack.attachments.keys()
+    typer.echo(
+        f"{pack}: a valid pack for {language_pack.name}, with {len(known)} words and {len(language_pack.rules)} rules"
+    )
+    for mistake in likely_mistakes(language_pack):
+        typer.echo(f"warning: {mistake}")
     if english and target:
-        rules, words = usage(settings, ParallelText(english=english, translations=SentenceFile(target)).pairs())
+        rules, words = count_usage(
+            language_pack, ParallelText(english=english, translations=SentenceFile(target)).pairs()
+        )
         for name, count in rules.items():
             typer.echo(f"{count:8}  {name}")
         unlisted = [word for word, _ in words.most_common() if word not in known and not is_punctuation(word)]

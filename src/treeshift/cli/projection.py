@@ -77,11 +77,11 @@ def project(
     )
     for path in filter(None, (output, write_links)):
         refuse_to_overwrite(path, [*inputs.files, *filter(None, [pack])])
-    settings = read_pack(pack) if pack else None
+    language_pack = read_pack(pack) if pack else None
     inputs.check()
     if inputs.runs_a_network:
         tune_process()
-    projections = pipeline.project(inputs.pairs(), inputs.make_aligner(), settings)
+    projections = pipeline.project(inputs.pairs(), inputs.make_aligner(), language_pack)
     counts: Counter[str] = Counter()
     with ExitStack() as stack:
         draft = stack.enter_context(atomic(write_links)) if write_links else None
@@ -127,13 +127,13 @@ def rewrite(
     if not (pack or language):
         raise InputError("give --language or --pack. `treeshift pack new` drafts a pack")
     path = pack_path(str(pack or language))
-    settings, inputs = (
+    language_pack, inputs = (
         read_pack(path),
         ParallelText(english=english, translations=SentenceFile(target), english_model=english_model),
     )
     if output:
         refuse_to_overwrite(output, [*inputs.files, path])
-    rewritten = (one for batch in batched(inputs.pairs(), 50_000) for one in rewriting.rewrite(batch, settings))
+    rewritten = (one for batch in batched(inputs.pairs(), 50_000) for one in rewriting.rewrite(batch, language_pack))
     if conllu:
         emit((pseudo.annotated() for pseudo in rewritten if pseudo.tree), output)
     else:

@@ -67,7 +67,7 @@ class Summary:
         self.total_coverage += projection.coverage
         if not projection.tree:
             return
-        confirmed = projection.rules
+        confirmed = projection.confirmed_rules
         self.applied.update(name for name, _ in projection.pseudo.applications)
         self.confirmed.update(confirmed)
         if kept and len(projection.tree) <= _LONGEST_EXAMPLE:
@@ -114,7 +114,7 @@ def _example(projection: Projection) -> dict[str, Any]:
         "target": _columns(projection.tree),
         "origins": [(origin, word) for word, origins in enumerate(projection.pseudo.origins) for origin in origins],
         "links": projection.links,
-        "rules": list(projection.rules),
+        "rules": list(projection.confirmed_rules),
     }
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from treeshift.projection.alignment.aligners import Aligner, Eflomal, Given
+from treeshift.projection.alignment.aligners import Aligner, EflomalAligner, GivenLinks
 from treeshift.projection.pairs import Pair, pair_up
 from treeshift.projection.rules.packs import bundled, pack_path
 from treeshift.runtime.errors import InputError
@@ -64,7 +64,7 @@ class ParallelText:
         for pair in self._pairs(english if self.english_model else map(_checked, english)):
             count += bool(pair.english and pair.target)
             if pair.given and not self.links_count_pseudo:
-                pair.given.within(pair.english, pair.target)
+                pair.given.checked(pair.english, pair.target)
         if not count:
             raise InputError(f"{self.english}: there is no pair with words on both sides")
 
@@ -74,16 +74,16 @@ class ParallelText:
 
     def make_aligner(self) -> Aligner:
         if self.links:
-            return Given(self.links_count_pseudo)
-        return {"encoder": self._similarity, "eflomal": Eflomal}[self.aligner]()
+            return GivenLinks(self.links_count_pseudo)
+        return {"encoder": self._similarity, "eflomal": EflomalAligner}[self.aligner]()
 
     def _similarity(self) -> Aligner:
         from treeshift.parsing.embedders.transformer import Checkpoint
         from treeshift.parsing.features.pretrained import FrozenEncoder
-        from treeshift.projection.alignment.similarity import Similarity
+        from treeshift.projection.alignment.similarity import SimilarityAligner
         from treeshift.runtime.devices import pick_device
 
-        return Similarity(FrozenEncoder(Checkpoint.of(str(self.encoder)), pick_device(self.device)))
+        return SimilarityAligner(FrozenEncoder(Checkpoint.of(str(self.encoder)), pick_device(self.device)))
 
     def _pairs(self, english: Iterable[Sentence]) -> Iterator[Pair]:
         return pair_up(english, self.translations, self.links)
@@ -99,7 +99,7 @@ class ParallelText:
 
 
 def choose_pack(language: str | None, pack: Path | None) -> Path | None:
-    """The user's own, else the language's, else none."""
+    """Return the user's own pack, else the language's bundled one, else None for one that is to be drafted."""
     if pack:
         return pack_path(str(pack))
     if language not in bundled():

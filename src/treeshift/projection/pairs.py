@@ -23,7 +23,8 @@ class LinkLine(NamedTuple):
     file: str
     line: int
 
-    def within(self, source: Sentence, target: Sentence, source_name: str = "English") -> Links:
+    def checked(self, source: Sentence, target: Sentence, source_name: str = "English") -> Links:
+        """Return the links, or refuse one that names a word that is not there."""
         for left, right in self.links:
             if left >= len(source) or right >= len(target):
                 sizes = f"{source_name} has {len(source)} words and the translation {len(target)}, counted from 0"
@@ -52,7 +53,7 @@ def format_links(links: Links) -> str:
 
 
 def pair_up(english: Iterable[Sentence], target: Iterable[Sentence], links: str | Path | None = None) -> Iterator[Pair]:
-    """An empty line is a sentence of no words. Only at the end of a file may it lack a partner."""
+    """Yield the sentences of both sides, and their links, in pairs. Only empty lines at the end may lack a partner."""
     lines = read_links(links) if links else None
     count = 0
     sides = itertools.zip_longest(english, target)
@@ -74,16 +75,19 @@ def pair_up(english: Iterable[Sentence], target: Iterable[Sentence], links: str 
 
 
 def batched(pairs: Iterable[Pair], words: int) -> Iterator[list[Pair]]:
-    """Runs of `words` to twice `words` words, since an aligner that learns from its input fails on a short last run."""
-    held: list[Pair] = []
-    run: list[Pair] = []
+    """Yield batches of about `words` words.
+
+    A short last batch is joined to the one before it, since an aligner that learns from its input would fail on it.
+    """
+    previous: list[Pair] = []
+    batch: list[Pair] = []
     size = 0
     for pair in pairs:
-        run.append(pair)
+        batch.append(pair)
         size += max(len(pair.english), len(pair.target), 1)
         if size >= words:
-            if held:
-                yield held
-            held, run, size = run, [], 0
-    if held or run:
-        yield held + run
+            if previous:
+                yield previous
+            previous, batch, size = batch, [], 0
+    if previous or batch:
+        yield previous + batch

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from treeshift.projection.alignment.aligners import Aligner
-from treeshift.projection.alignment.placeholders import settle
+from treeshift.projection.alignment.placeholders import link_placeholders
 from treeshift.projection.config import DEFAULTS, ProjectionConfig
 from treeshift.projection.pairs import Links, Pair, batched
 from treeshift.projection.porting.drafting import draft_pack
-from treeshift.projection.rules.packs import EMPTY, Pack
-from treeshift.projection.rules.rewriting import Pseudo, rewrite
+from treeshift.projection.rules.packs import EMPTY_PACK, Pack
+from treeshift.projection.rules.pseudo_english import PseudoEnglish
+from treeshift.projection.rules.rewriting import rewrite
 from treeshift.projection.rules.words import look_up
 from treeshift.projection.transfer.trees import project_tree
 from treeshift.treebank.sentence import Sentence, comment_pair
@@ -18,10 +19,10 @@ from treeshift.treebank.sentence import Sentence, comment_pair
 
 @dataclass(frozen=True, slots=True)
 class Projection:
-    """Where either side of the pair is empty, `tree` has no words."""
+    """The result for one pair. Where either side of the pair is empty, `tree` has no words."""
 
     english: Sentence
-    pseudo: Pseudo
+    pseudo: PseudoEnglish
     links: Links  # from E′
     tree: Sentence
     coverage: float  # the share of content words, on the side that has more, whose arc was carried over and kept
@@ -31,8 +32,8 @@ class Projection:
         return self.pseudo.english_links(self.links)
 
     @property
-    def rules(self) -> Counter[str]:
-        """The rules that applied, and whose placeholders were all found in the translation."""
+    def confirmed_rules(self) -> Counter[str]:
+        """Count the rules that applied, and whose placeholders were all found in the translation."""
         linked = {word for word, _ in self.links}
         return Counter(name for name, placeholders in self.pseudo.applications if linked.issuperset(placeholders))
 
@@ -40,35 +41,33 @@ class Projection:
 def project(
     pairs: Iterable[Pair], aligner: Aligner, pack: Pack | None = None, config: ProjectionConfig = DEFAULTS
 ) -> Iterator[Projection]:
-    """One projection a pair. With no pack, one is drafted from the first batch."""
+    """Yield a projection for each pair. With no pack, one is drafted from the first batch."""
     for batch in batched(pairs, aligner.batch_words):
         pack = pack or draft(batch, aligner, config=config)
         pseudo = rewrite(batch, pack)
         for pair, rewritten, links in zip(batch, pseudo, aligner.align(batch, pseudo, pack, config), strict=True):
-            yield _project(pair, rewritten, links, pack, config)
+            yield _project_pair(pair, rewritten, links, pack, config)
 
 
 def draft(pairs: Sequence[Pair], aligner: Aligner, name: str = "drafted", config: ProjectionConfig = DEFAULTS) -> Pack:
-    """A pack read off the links between plain English and the target."""
-    plain = rewrite(pairs, EMPTY)
-    links = [
-        pseudo.english_links(found)
-        for pseudo, found in zip(plain, aligner.align(pairs, plain, EMPTY, config), strict=True)
-    ]
+    """Draft a pack from the links between plain English and the target."""
+    plain = rewrite(pairs, EMPTY_PACK)
+    aligned = aligner.align(pairs, plain, EMPTY_PACK, config)
+    links = [pseudo.english_links(found) for pseudo, found in zip(plain, aligned, strict=True)]
     return draft_pack(name, pairs, links, config.drafting)
 
 
-def _project(pair: Pair, pseudo: Pseudo, links: Links, pack: Pack, config: ProjectionConfig) -> Projection:
+def _project_pair(pair: Pair, pseudo: PseudoEnglish, links: Links, pack: Pack, config: ProjectionConfig) -> Projection:
     if not (pair.english and pair.target):
         return Projection(pair.english, pseudo, [], Sentence.of(()), 0.0)
     listed = look_up(pair.target.forms, pack)
-    links = settle(pseudo, pair.target, listed, links, pack, config.placeholder_reach)
+    links = link_placeholders(pseudo, pair.target, listed, links, pack, config.placeholder_reach)
     tree, coverage = project_tree(pseudo, pair.target, listed, links, pack, config.repair)
-    return Projection(pair.english, pseudo, links, _commented(tree, pair.english, coverage), coverage)
+    return Projection(pair.english, pseudo, links, _with_comments(tree, pair.english, coverage), coverage)
 
 
-def _commented(tree: Sentence, english: Sentence, coverage: float) -> Sentence:
-    """Bare text gets the comments that UD requires, so that a tree can be traced to its pair."""
+def _with_comments(tree: Sentence, english: Sentence, coverage: float) -> Sentence:
+    """Add the coverage as a comment, and to bare text an id that traces the tree to its pair."""
     comments = [comment for comment in tree.comments if comment_pair(comment)[0] != "coverage"]
     if tree.one_line:
         comments = [f"# sent_id = {english.sent_id or tree.line}", f"# text = {' '.join(tree.forms)}"]

@@ -9,7 +9,7 @@ from typing import Protocol
 from treeshift.projection.config import ProjectionConfig
 from treeshift.projection.pairs import Links, Pair, read_links
 from treeshift.projection.rules.packs import Pack
-from treeshift.projection.rules.rewriting import Pseudo
+from treeshift.projection.rules.pseudo_english import PseudoEnglish
 from treeshift.runtime.errors import missing_extra
 from treeshift.treebank.sentence import Sentence
 
@@ -19,41 +19,41 @@ _NEIGHBOURS = [(down, across) for down in (0, -1, 1) for across in (0, -1, 1) if
 class Aligner(Protocol):
     @property
     def batch_words(self) -> int:
-        """How much text it should be given at once."""
+        """The number of words that it should be given at once."""
 
     def align(
-        self, pairs: Sequence[Pair], pseudo: Sequence[Pseudo], pack: Pack, config: ProjectionConfig
+        self, pairs: Sequence[Pair], pseudo: Sequence[PseudoEnglish], pack: Pack, config: ProjectionConfig
     ) -> list[Links]:
-        """For each pair, links from E′ to the target."""
+        """Return each pair's links from E′ to the target."""
 
 
 @dataclass(frozen=True)
-class Given:
+class GivenLinks:
     """The links that came with each pair. They count English words, or with `over_pseudo` those of E′."""
 
     over_pseudo: bool = False
     batch_words = 50_000
 
     def align(
-        self, pairs: Sequence[Pair], pseudo: Sequence[Pseudo], pack: Pack, config: ProjectionConfig
+        self, pairs: Sequence[Pair], pseudo: Sequence[PseudoEnglish], pack: Pack, config: ProjectionConfig
     ) -> list[Links]:
         return list(map(self._links, pairs, pseudo))
 
-    def _links(self, pair: Pair, pseudo: Pseudo) -> Links:
+    def _links(self, pair: Pair, pseudo: PseudoEnglish) -> Links:
         if not pair.given:
             return []
         if self.over_pseudo:
-            return pair.given.within(pseudo.tree, pair.target, "E′")
-        heirs: list[list[int]] = [[] for _ in pair.english.forms]
+            return pair.given.checked(pseudo.tree, pair.target, "E′")
+        derived_from: list[list[int]] = [[] for _ in pair.english.forms]
         for word, origins in enumerate(pseudo.origins):
             for origin in origins:
-                heirs[origin].append(word)
-        links = pair.given.within(pair.english, pair.target)
-        return sorted({(word, target) for origin, target in links for word in heirs[origin]})
+                derived_from[origin].append(word)
+        links = pair.given.checked(pair.english, pair.target)
+        return sorted({(word, target) for origin, target in links for word in derived_from[origin]})
 
 
-class Eflomal:
-    """It learns from the text that it aligns, and takes no seed."""
+class EflomalAligner:
+    """A statistical aligner, which learns from the text that it aligns. It takes no seed."""
 
     batch_words = 500_000
 
@@ -65,29 +65,32 @@ class Eflomal:
         self._eflomal = eflomal
 
     def align(
-        self, pairs: Sequence[Pair], pseudo: Sequence[Pseudo], pack: Pack, config: ProjectionConfig
+        self, pairs: Sequence[Pair], pseudo: Sequence[PseudoEnglish], pack: Pack, config: ProjectionConfig
     ) -> list[Links]:
         links: list[Links] = [[] for _ in pairs]
-        full = [index for index, pair in enumerate(pairs) if pair.english and pair.target]
-        if full:
+        non_empty = [index for index, pair in enumerate(pairs) if pair.english and pair.target]
+        if non_empty:
             prefix = config.eflomal_prefix
             aligner = self._eflomal.Aligner(source_prefix_len=prefix, target_prefix_len=prefix)
             with tempfile.TemporaryDirectory() as folder:
                 paths = [str(Path(folder, name)) for name in ("forward", "backward")]
-                sources, targets = [as_line(pseudo[i].tree) for i in full], [as_line(pairs[i].target) for i in full]
+                sources, targets = (
+                    [as_line(pseudo[i].tree) for i in non_empty],
+                    [as_line(pairs[i].target) for i in non_empty],
+                )
                 aligner.align(sources, targets, *paths)
-                for index, forward, backward in zip(full, *map(read_links, paths), strict=True):
+                for index, forward, backward in zip(non_empty, *map(read_links, paths), strict=True):
                     links[index] = symmetrise(forward.links, backward.links)
         return links
 
 
 def as_line(sentence: Sentence) -> str:
-    """One token a word, even where a form has a space in it."""
+    """Return the sentence as a line with one token a word, even where a form has a space in it."""
     return " ".join("_".join(form.split()) or "_" for form in sentence.forms)
 
 
 def symmetrise(forward: Links, backward: Links) -> Links:
-    """Grow-diag-final-and (Koehn et al. 2005)."""
+    """Merge the links of both directions by grow-diag-final-and (Koehn et al. 2005)."""
     either = {*forward, *backward}
     links = sorted({*forward} & {*backward})
     sources, targets = {source for source, _ in links}, {target for _, target in links}

@@ -20,7 +20,7 @@ class Unaligned(BaseModel):
 
 
 class GoldLinks(NamedTuple):
-    """With `unaligned`, the annotation is partial: only links between words that it names are scored."""
+    """One pair's right links. With `unaligned`, the annotation is partial: only the words named are scored."""
 
     links: Links
     unaligned: Unaligned | None = None
@@ -41,7 +41,7 @@ def read_gold(links: Path, unaligned: Path | None = None) -> list[GoldLinks]:
 
 
 def score_links(gold: Iterable[GoldLinks], system: Iterable[Links]) -> LinkScores:
-    """In percent."""
+    """Return the error rate, precision and recall of the system's links, in percent."""
     right = proposed = expected = 0
     for (links, unaligned), found in zip(gold, system, strict=True):
         if unaligned:

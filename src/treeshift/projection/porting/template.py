@@ -8,14 +8,14 @@ import yaml
 
 from treeshift.projection.pairs import Pair, batched
 from treeshift.projection.rules.format import CLASSES
-from treeshift.projection.rules.packs import Pack, english, fold, universal_rules
+from treeshift.projection.rules.packs import Pack, english_pack, fold_case, universal_rules
 from treeshift.projection.rules.rewriting import rewrite
 
 _WIDTH = 116
 
 
 def serialize_pack(pack: Pack) -> str:
-    """YAML that reads back as `pack`, with comments on what to write."""
+    """Return YAML that reads back as `pack`, with comments on what to write."""
     lines = [
         "# Every word here is a guess from word links. Strike the wrong ones, add the missing ones with all their",
         "# inflected forms, and say who did so in `labelled_by`. Then run `treeshift pack check` on this file.",
@@ -23,7 +23,7 @@ def serialize_pack(pack: Pack) -> str:
         "classes:",
     ]
     for name in CLASSES:
-        lines.append(f"  # English: {textwrap.shorten(' '.join(english().classes[name]), _WIDTH - 12)}")
+        lines.append(f"  # English: {textwrap.shorten(' '.join(english_pack().classes[name]), _WIDTH - 12)}")
         lines.append(textwrap.indent(_dump({name: " ".join(pack.classes.get(name, ()))}), "  "))
     entries = [
         {"upos": entry.upos, "deprel": entry.deprel, "head": entry.head, "words": " ".join(entry.words)}
@@ -46,28 +46,28 @@ def serialize_pack(pack: Pack) -> str:
     return "\n".join([*lines, ""])
 
 
-def doubts(pack: Pack) -> Iterator[str]:
-    """What is allowed in a pack, but is probably not meant."""
+def likely_mistakes(pack: Pack) -> Iterator[str]:
+    """Describe whatever is allowed in a pack, but is probably not meant."""
     filled = {name for name, words in pack.classes.items() if words}
     if empty := [name for name in CLASSES if name not in filled]:
         yield f"these classes have no words: {' '.join(empty)}"
-    for name, rule in pack.switched_on.items():
+    for name, rule in pack.active_rules.items():
         if missing := sorted(rule.target_classes - filled):
             yield f"the rule {name} can never apply, since it needs words in {' and '.join(missing)}"
-    counts = Counter(word for entry in pack.function_words for word in set(map(fold, entry.words)))
+    counts = Counter(word for entry in pack.function_words for word in set(map(fold_case, entry.words)))
     if twice := [word for word, count in counts.items() if count > 1]:
         yield f"only the first entry of function_words counts for: {' '.join(twice)}"
     if not pack.attachments:
         yield "there are no function_words, which are what helps most"
 
 
-def usage(pack: Pack, pairs: Iterable[Pair]) -> tuple[Counter[str], Counter[str]]:
-    """How often each rule applies to this text, and how often each target word occurs."""
+def count_usage(pack: Pack, pairs: Iterable[Pair]) -> tuple[Counter[str], Counter[str]]:
+    """Count how often each rule applies to this text, and how often each target word occurs."""
     rules: Counter[str] = Counter(dict.fromkeys(pack.rules, 0))
     words: Counter[str] = Counter()
     for batch in batched(pairs, 50_000):
         rules.update(name for pseudo in rewrite(batch, pack) for name, _ in pseudo.applications)
-        words.update(fold(form) for pair in batch for form in pair.target.forms)
+        words.update(fold_case(form) for pair in batch for form in pair.target.forms)
     return rules, words
 
 

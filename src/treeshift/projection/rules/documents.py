@@ -20,11 +20,15 @@ Words = Annotated[tuple[str, ...], Spaced]
 
 
 class Record(BaseModel):
+    """Part of a YAML file: immutable, and with no unknown keys."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 @dataclass(frozen=True)
 class Document:
+    """A YAML file whose nodes still know their lines."""
+
     path: Path
     root: yaml.Node
 
@@ -53,12 +57,14 @@ class Document:
             raise self.error([key for key in first["loc"] if key != "[key]"], cause) from error
 
     def error(self, keys: Sequence[str | int], cause: str) -> InputError:
-        """An error at the line that these keys and list indices lead to."""
+        """Return an error at the line that these keys and list indices lead to."""
         node, line = self.root, self.root.start_mark.line
         for key in keys:
             if isinstance(node, yaml.MappingNode):
-                mark, node = next(((k, value) for k, value in node.value if k.value == key), (None, node))
-                line = mark.start_mark.line if mark else line
+                entry = next((entry for entry in node.value if entry[0].value == key), None)
+                if entry:
+                    key_node, node = entry
+                    line = key_node.start_mark.line
             elif isinstance(node, yaml.SequenceNode) and isinstance(key, int):
                 node = node.value[key]
                 line = node.start_mark.line
@@ -67,7 +73,7 @@ class Document:
 
 
 class _Loader(yaml.BaseLoader):
-    """Every scalar stays a string, so that the words `no` and `on` are not booleans."""
+    """Refuses repeated keys, and keeps every scalar a string, so that the words `no` and `on` are not booleans."""
 
     def __init__(self, path: Path) -> None:
         super().__init__("")

@@ -94,6 +94,7 @@ class Node:
 
     @property
     def absent(self) -> bool:
+        """Whether the line describes a word that must not be there."""
         return self.name == _ABSENT
 
 
@@ -115,16 +116,17 @@ class Rule(Record):
 
     @property
     def type(self) -> Literal["I", "II"]:
-        """Type I rules are there to change the string that is aligned; Type II, the tree that is projected."""
+        """The paper's type: I changes the string that is aligned, and II the tree that is projected."""
         return "I" if self.divergence in TYPE_ONE else "II"
 
     @cached_property
     def top(self) -> Node:
+        """The head of the rewrite."""
         return next(node for node in self.rewrite if not node.head)
 
     @cached_property
     def target_classes(self) -> frozenset[str]:
-        """The rule applies only where the translation has a word of each."""
+        """The classes of which the translation must have a word, for the rule to apply."""
         return frozenset(node.word_class for node in self.rewrite if node.word_class)
 
     @model_validator(mode="after")
@@ -141,6 +143,7 @@ def _require(condition: object, node: Node, cause: str) -> None:
 
 
 def _check_match(nodes: tuple[Node, ...]) -> dict[str, Node]:
+    """Check a rule's `match`, and return its words by name."""
     first, *others = nodes
     _require(not (first.head or first.optional or first.absent), first, "comes first, so it is the head of the match")
     matched = {first.name: first}
@@ -180,6 +183,6 @@ def _check_rewrite(nodes: tuple[Node, ...], matched: dict[str, Node]) -> None:
         else:
             _require(node.name not in optional, node, "is optional, so it cannot be the head of the rewrite")
         above = node.head
-        for _ in nodes:
+        for _ in nodes:  # without a cycle, this many steps climb past the top
             above = heads.get(above) if above else None
         _require(not above, node, "hangs from a cycle")
