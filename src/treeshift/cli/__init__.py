@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from treeshift.cli import download, jobs, packs, parsing, projection, reporting
+from treeshift.cli import download, evaluation, jobs, packs, parsing, projection, reporting
 from treeshift.runtime.errors import short_errors
 
 _HOME = re.compile(r"^((?:--[\w-]+=)?)~(?=/)")  # a shell leaves it alone in quotes, and in --output=~/file
@@ -20,7 +20,7 @@ app = typer.Typer(
 app.command(context_settings=jobs.PASS_THROUGH)(jobs.train)
 app.command(context_settings=jobs.PASS_THROUGH)(jobs.reorder)
 app.command()(parsing.parse)
-app.command()(parsing.evaluate)
+app.command()(evaluation.evaluate)
 app.command()(projection.project)
 app.command()(projection.rewrite)
 app.command()(projection.aer)

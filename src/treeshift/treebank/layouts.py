@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from treeshift.treebank.fields import UPOS, error_at
 from treeshift.treebank.lines import MAX_LINE, Piece, display_name, lines_of, text_pieces
 from treeshift.treebank.rows import NOT_TABS, is_comment
-from treeshift.treebank.sentence import UPOS, error_at
 
 _SAMPLE_ROWS = 20
 _LONGEST_SAMPLE = 4096  # characters of a row, which keeps the patterns below quick

@@ -10,7 +10,7 @@ from xopen import xopen
 
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import user_path
-from treeshift.treebank.sentence import error_at
+from treeshift.treebank.fields import error_at
 
 STANDARD_INPUT = "-"
 PIECE_SIZE = 1 << 16

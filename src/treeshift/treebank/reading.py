@@ -10,7 +10,7 @@ from treeshift.runtime.errors import InputError
 from treeshift.treebank.layouts import Layout, TextFile, open_text
 from treeshift.treebank.lines import STANDARD_INPUT as STANDARD_INPUT
 from treeshift.treebank.lines import numbered_lines as numbered_lines
-from treeshift.treebank.rows import MAX_LINES, TOO_LONG, sentence_of
+from treeshift.treebank.rows import MAX_LINES, TOO_LONG
 from treeshift.treebank.sentence import MAX_WORDS, Sentence, error_at
 from treeshift.treebank.spreadsheets import tidied
 from treeshift.treebank.validation import check_tree
@@ -44,7 +44,7 @@ def stream(path: str | Path, *, keep_empty: bool = False) -> Iterator[Sentence]:
 def sentences_in(file: TextFile, *, keep_empty: bool = False) -> Iterator[Sentence]:
     """Like `stream`, for a file that is already open."""
     if file.has_columns:
-        return (sentence_of(file.name, start, block) for start, block in _blocks(file.lines()))
+        return (Sentence.from_lines(block, file.name, start) for start, block in _blocks(file.lines()))
     sentences = (_tokenised(file, number, line) for number, line in file.lines())
     return sentences if keep_empty else filter(len, sentences)
 

@@ -1,4 +1,4 @@
-"""Turn the lines of one sentence into a `Sentence`, or say which line is wrong."""
+"""Split the lines of one sentence into columns, or say which line is wrong."""
 
 import itertools
 import re
@@ -8,7 +8,7 @@ from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value
 
 from treeshift.runtime.errors import InputError
-from treeshift.treebank.sentence import BLANK, MAX_WORDS, NO_HEAD, UPOS, Extra, Sentence, error_at, sent_id_in
+from treeshift.treebank.fields import BLANK, MAX_WORDS, NO_HEAD, UPOS, Extra, error_at, sent_id_in
 
 MAX_LINES = 3 * MAX_WORDS  # room for comments, ranges and empty nodes
 TOO_LONG = f"the sentence has more than {MAX_WORDS} words, which is the limit. Is a sentence break missing?"
@@ -20,14 +20,17 @@ _HEADS = {BLANK: NO_HEAD} | {str(head): head for head in range(MAX_WORDS + 1)}
 _TAGS = {spelling: tag for tag in UPOS for spelling in (tag.lower(), tag.title())}
 _TAGGED_HASH = re.compile(r"#\S*\t\S+")
 
+Cells = tuple[str, ...]
+Columns = tuple[Cells, Cells, Cells, Cells, Cells, tuple[int, ...], Cells, Cells, Cells, Cells, tuple[Extra, ...]]
+
 
 def is_comment(line: str) -> bool:
     """In two columns, a word such as `#` or `#topic` and its tag are no comment."""
     return line[0] == "#" and not ("\t" in line and _TAGGED_HASH.fullmatch(line.rstrip()))
 
 
-def sentence_of(name: str, start: int, block: list[str]) -> Sentence:
-    """`block` begins at line `start` of the file `name`."""
+def parse_columns(block: list[str], name: str, start: int) -> Columns:
+    """Return the fields of a `Sentence`, from the lines that begin at line `start` of the file `name`."""
     # Spreadsheets pad every line with tabs to the width of the widest.
     comments = tuple(line.rstrip("\t") for line in itertools.takewhile(is_comment, block))
     rows = [line.strip(" \t").split("\t") for line in block[len(comments) :]]
@@ -65,9 +68,7 @@ def sentence_of(name: str, start: int, block: list[str]) -> Sentence:
         index = rows.index(words[heads.index(unknown.args[0])])
         raise error(index, f"HEAD is {unknown}, which is not the id of a word") from None
     upos = cast(tuple[str, ...], tuple(map(_TAGS.get, tags, tags)))
-    return Sentence(
-        forms, lemmas, upos, xpos, feats, numbers, deprels, deps, misc, comments, tuple(extras), name, start
-    )
+    return forms, lemmas, upos, xpos, feats, numbers, deprels, deps, misc, comments, tuple(extras)
 
 
 def _row_fault(row: list[str], width: int) -> str:

@@ -2,30 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 from conllu.models import TokenList
-from conllu.parser import DEFAULT_FIELDS, parse_pair_value, parse_token_and_metadata
+from conllu.parser import DEFAULT_FIELDS, parse_token_and_metadata
 from conllu.serializer import serialize_field
 
 from treeshift.runtime.errors import InputError
+from treeshift.treebank.fields import (
+    BLANK,
+    MAX_WORDS,
+    NO_HEAD,
+    UNSCORED_TAGS,
+    UPOS,
+    Extra,
+    comment_pair,
+    error_at,
+    sent_id_in,
+)
 from treeshift.treebank.relations import relation_of
+from treeshift.treebank.rows import parse_columns
 
-UPOS = (
-    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",
-    "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
-)  # fmt: skip
-UNSCORED_TAGS = ("PUNCT", "SYM")
-BLANK = "_"
-NO_HEAD = -1
-MAX_WORDS = 2000
-
-
-class Extra(NamedTuple):
-    """A range line or an empty node: kept in files, never counted as a word."""
-
-    words_before: int
-    fields: tuple[str, ...]
+__all__ = [
+    "BLANK", "MAX_WORDS", "NO_HEAD", "UNSCORED_TAGS", "UPOS", "Extra", "Sentence", "comment_pair", "error_at",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,27 +49,39 @@ class Sentence:
 
     @classmethod
     def of(cls, forms: Sequence[str], upos: Sequence[str] | None = None) -> Self:
-        """A sentence with no tree yet."""
+        """Return a sentence with no tree yet."""
         if upos is not None and len(upos) != len(forms):
             raise InputError(f"{len(forms)} words but {len(upos)} tags")
         blanks = (BLANK,) * len(forms)
         tags = blanks if upos is None else tuple(upos)
         return cls(tuple(forms), blanks, tags, blanks, blanks, (NO_HEAD,) * len(forms), blanks, blanks, blanks)
 
-    @staticmethod
-    def from_tokenlist(tokens: TokenList) -> "Sentence":
-        """Checked like a sentence in a file. A column that the tokens lack is blank."""
-        from treeshift.treebank.rows import sentence_of  # which imports this module
+    @classmethod
+    def from_lines(cls, lines: list[str], file: str, start: int) -> Self:
+        """Read a sentence's comments and rows, which begin at line `start` of `file`."""
+        return cls(*parse_columns(lines, file, start), file, start)
 
+    @classmethod
+    def from_tokenlist(cls, tokens: TokenList) -> Self:
+        """Convert from the `conllu` library, with the checks that a file gets. A missing column is blank."""
         comments = [f"# {key}" if value is None else f"# {key} = {value}" for key, value in tokens.metadata.items()]
         rows = ["\t".join(serialize_field(token.get(column)) for column in DEFAULT_FIELDS) for token in tokens]
-        return sentence_of("<TokenList>", 1, [*comments, *rows])
+        return cls.from_lines([*comments, *rows], "<TokenList>", 1)
 
     def to_tokenlist(self) -> TokenList:
-        """As `conllu.parse` gives it, but comments without a value are kept."""
-        from treeshift.treebank.writing import serialize  # which imports this module
+        """Convert to what `conllu.parse` would give, but keep the comments that have no value."""
+        text = "\n".join([*self.comments, *map("\t".join, self.rows())])
+        return parse_token_and_metadata(text, metadata_parsers={"__fallback__": lambda *pair: pair})
 
-        return parse_token_and_metadata(serialize(self), metadata_parsers={"__fallback__": lambda *pair: pair})
+    def rows(self) -> list[tuple[str, ...]]:
+        """Return the ten cells of each row, ranges and empty nodes included."""
+        ids = map(str, range(1, len(self) + 1))
+        heads = [BLANK if head == NO_HEAD else str(head) for head in self.heads]
+        columns = ids, self.forms, self.lemmas, self.upos, self.xpos, self.feats, heads, self.deprels, self.deps
+        rows: list[tuple[str, ...]] = list(zip(*columns, self.misc, strict=True))
+        for extra in reversed(self.extras):
+            rows.insert(extra.words_before, extra.fields)
+        return rows
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -84,24 +96,12 @@ class Sentence:
         return sent_id_in(self.comments)
 
     def with_tree(self, heads: Sequence[int], deprels: Sequence[str]) -> Self:
-        """The same words under another tree. DEPS described the old one, so it is cleared."""
+        """Return the same words under another tree. DEPS described the old one, so it is cleared."""
         extras = tuple(Extra(before, (*fields[:8], BLANK, fields[9])) for before, fields in self.extras)
         return replace(self, heads=tuple(heads), deprels=tuple(deprels), deps=(BLANK,) * len(self), extras=extras)
 
     def error(self, cause: str, word: int = 0) -> InputError:
-        """An error at the line of the word with this 0-based index."""
+        """Return an error at the line of the word with this 0-based index."""
         rows_before = word + sum(extra.words_before <= word for extra in self.extras)
         line = self.line if self.one_line else self.line + len(self.comments) + rows_before
         return error_at(self.file, line, self.sent_id, cause)
-
-
-def comment_pair(comment: str) -> tuple[str, str | None]:
-    return parse_pair_value(comment.removeprefix("#"))
-
-
-def sent_id_in(lines: Sequence[str]) -> str | None:
-    return next((value for key, value in map(comment_pair, lines) if key == "sent_id"), None)
-
-
-def error_at(file: str, line: int, sent_id: str | None, cause: str) -> InputError:
-    return InputError(f"{file}, line {line}{f' (sent_id {sent_id})' if sent_id else ''}: {cause}")
