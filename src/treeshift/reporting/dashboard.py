@@ -1,51 +1,20 @@
 """One self-contained HTML page for any number of runs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
-
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import Markup
 
 from treeshift.reporting import run_charts, sections
 from treeshift.reporting.compare import charts, sweep, tables
 from treeshift.reporting.compare.comparison import Comparison, Gold
-from treeshift.reporting.compare.systems import BASELINE, System, grouped, systems_of
+from treeshift.reporting.compare.settings import grouped
+from treeshift.reporting.compare.systems import BASELINE, System, systems_of
 from treeshift.reporting.record import Record
 from treeshift.reporting.render.blocks import Block, Cell, Column, Table
+from treeshift.reporting.render.html import Card, Section, View, render_page
 from treeshift.runtime.files import write_text
 
 _MOST_NAMED = 6
 _MOST_SETTINGS_AMONG_RESULTS = 4
-
-
-@dataclass(frozen=True)
-class Card:
-    """A headline figure."""
-
-    name: str
-    value: str
-    note: str = ""
-    gain: Cell = field(default_factory=Cell)
-    colour: str = ""
-
-
-@dataclass(frozen=True)
-class View:
-    """What a section shows for one choice in each of its menus."""
-
-    choices: tuple[str, ...]
-    blocks: Sequence[Block]
-    cards: Sequence[Card] = ()
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    menus: tuple[str, ...]
-    views: Sequence[View]
 
 
 def write_report(records: Sequence[Record], path: Path) -> None:
@@ -67,12 +36,11 @@ def write_report(records: Sequence[Record], path: Path) -> None:
     ]
     languages = list(dict.fromkeys(record.target for record in records))
     sources = dict.fromkeys(str(record.settings.get("source.name")) for record in records)
-    html = _template().render(
+    html = render_page(
         title=f"{', '.join(sources)} → {_listed(languages)}",
         subtitle=systems[0].title if len(systems) == len(records) == 1 else f"{len(records)} runs",
-        sections=[section for section in page if any(view.blocks for view in section.views)],
+        sections=page,
         caveats=_caveats(comparison, records),
-        plotly=Markup(files("plotly").joinpath("package_data/plotly.min.js").read_text(encoding="utf-8")),
     )
     write_text(path, html)
 
@@ -200,13 +168,3 @@ def _caveats(comparison: Comparison, records: Sequence[Record]) -> list[str]:
     if comparison.repeats:
         caveats.append(f"Runs left out for repeating another's system, test set and seed: {len(comparison.repeats)}.")
     return caveats
-
-
-@cache
-def _template() -> Template:
-    loader = PackageLoader("treeshift.reporting.render", "page")
-    environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    return environment.get_template("page.html")

@@ -6,7 +6,8 @@ from itertools import cycle
 from treeshift.analysis.similarity import correlation
 from treeshift.reporting.compare import published
 from treeshift.reporting.compare.comparison import Comparison
-from treeshift.reporting.compare.systems import BASELINE, System, grouped
+from treeshift.reporting.compare.settings import grouped
+from treeshift.reporting.compare.systems import BASELINE, System
 from treeshift.reporting.render.blocks import (
     GREY,
     INK,

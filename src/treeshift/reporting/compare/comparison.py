@@ -12,7 +12,8 @@ import numpy as np
 
 from treeshift.analysis.significance import Difference, paired_bootstrap
 from treeshift.reporting.compare import published
-from treeshift.reporting.compare.systems import BASELINE, System, differing, grouped, systems_of
+from treeshift.reporting.compare.settings import differing, grouped
+from treeshift.reporting.compare.systems import BASELINE, System, systems_of
 from treeshift.reporting.record import Record
 
 _SOURCE_FILES = ("source.train", "features.source_vectors")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from treeshift.reporting.compare.systems import spelled
+from treeshift.reporting.compare.settings import spelled
 from treeshift.reporting.record import DETAILS, METRICS, Record, load
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import user_path

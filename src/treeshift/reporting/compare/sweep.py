@@ -6,7 +6,8 @@ from itertools import cycle
 from statistics import fmean
 
 from treeshift.reporting.compare.comparison import Comparison
-from treeshift.reporting.compare.systems import SYMBOLS, System, grouped, spelled
+from treeshift.reporting.compare.settings import grouped, spelled
+from treeshift.reporting.compare.systems import SYMBOLS, System
 from treeshift.reporting.compare.tables import number
 from treeshift.reporting.render.blocks import PALETTE, Cell, Chart, Column, Table, axis, dots, line
 

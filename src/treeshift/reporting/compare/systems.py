@@ -1,18 +1,13 @@
 """Which runs are the same system on another language or seed, and what to call it."""
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any, TypeVar
 
 from treeshift.reporting.compare import published
+from treeshift.reporting.compare.settings import Settings, differing, grouped, spelled
 from treeshift.reporting.record import Record
-
-Settings = dict[str, Any]
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 BASELINE = "baseline"
 TITLES = {
@@ -84,24 +79,6 @@ def systems_of(records: Sequence[Record]) -> list[System]:
         for members in sorted(by_setup, key=lambda members: -sum(len(system.records) for system in members))
         for system in sorted(members, key=lambda system: ranks.get(system.method, len(ranks)))
     ]
-
-
-def differing(settings: Sequence[Settings], *, shared: bool = False) -> list[str]:
-    """The keys that do not have one value throughout. With `shared`, a missing key is no difference."""
-    keys = dict.fromkeys(key for one in settings for key in one)
-    return [key for key in keys if len({spelled(one.get(key)) for one in settings if key in one or not shared}) > 1]
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
-
-
-def spelled(value: object) -> str:
-    """A value as it is typed in an override."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
 def parser_title(parser: str) -> str:

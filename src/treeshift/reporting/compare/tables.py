@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from treeshift.reporting.compare import published
 from treeshift.reporting.compare.comparison import Comparison, Gain, Gold, Score
-from treeshift.reporting.compare.systems import System, differing, grouped, parser_title, spelled
+from treeshift.reporting.compare.settings import differing, grouped, spelled
+from treeshift.reporting.compare.systems import System, parser_title
 from treeshift.reporting.render.blocks import Cell, Column, Table
 
 _MOST_LANGUAGE_COLUMNS = 8
