@@ -98,6 +98,50 @@ def test_only_the_user_or_an_agent_goes_online(tmp_path, monkeypatch, chosen, en
     assert (arguments["group"], arguments["tags"]) == ("cursor/zh+ja/rnn-graph", ["cursor", "zh", "ja", "rnn-graph"])
 
 
+@pytest.fixture
+def mock_init(monkeypatch):
+    """Stands in for `wandb.init`, and raises the error that `refusals` holds for a run's id."""
+    import wandb
+
+    def start(**arguments):
+        if error := init.refusals.get(arguments["id"], init.refusals.get("any")):
+            raise error
+        return Mock(id=arguments["id"], dir="wandb/run/files")
+
+    init = Mock(side_effect=start, refusals={}, errors=wandb.errors)
+    monkeypatch.setattr(wandb, "init", init)
+    return init
+
+
+def test_a_deleted_run_is_replaced_by_a_new_one(tmp_path, mock_init):
+    def start():
+        with Tracker(Logging(mode="online"), tmp_path, RECORD.config):
+            return mock_init.call_args.kwargs["id"]
+
+    deleted = start()
+    mock_init.refusals[deleted] = mock_init.errors.CommError("Run initialization has timed out")
+    replacement = start()
+    assert deleted != replacement == start()
+
+
+@pytest.mark.parametrize("error", ["UsageError", "AuthenticationError", "CommError"])
+def test_a_failed_start_is_one_line_and_keeps_the_id(tmp_path, mock_init, error):
+    tracker = Tracker(Logging(mode="online"), tmp_path, RECORD.config)
+    with tracker:
+        first = tracker.arguments()["id"]
+    mock_init.refusals["any"] = getattr(mock_init.errors, error)("no way in.")
+    with pytest.raises(InputError, match=r"W&B did not start: no way in\. .*logger=offline"), tracker:
+        pass
+    assert tracker.arguments()["id"] == first
+
+
+def test_a_failed_upload_does_not_fail_the_job(tmp_path, mock_init, caplog):
+    mock_init.side_effect = [Mock(id="a", dir="run/files", finish=Mock(side_effect=mock_init.errors.CommError("down")))]
+    with Tracker(Logging(mode="online"), tmp_path, RECORD.config):
+        pass
+    assert "wandb sync run" in caplog.text
+
+
 def test_no_logger_needs_no_wandb(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "wandb", None)
     with Tracker(Logging(mode="none", text=True), tmp_path, RECORD.config) as tracker:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import uuid
 from collections.abc import Mapping
@@ -12,10 +13,13 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from treeshift.analysis.accuracy import ROOT
 from treeshift.reporting import run_charts
 from treeshift.reporting.record import Record, flatten
+from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import write_text
 
 if TYPE_CHECKING:
     from wandb import Run
+
+log = logging.getLogger(__name__)
 
 CONFIG_KEY = "resolved"  # a sweep over a group, such as `encoder`, would overwrite and lock a top-level key
 
@@ -53,15 +57,19 @@ class Tracker:
             arguments = self.arguments()
             if arguments["mode"] != "online":
                 os.environ["WANDB_ERROR_REPORTING"] = "false"  # W&B has no setting for it
-            import wandb
-
-            self._run = wandb.init(**arguments)
+            self._run = self._start(arguments)
+            write_text(self._id_file, self._run.id)
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         if self._run:
-            self._run.finish(exit_code=int(error_type is not None))
-            self._run = None
+            import wandb
+
+            run, self._run = self._run, None
+            try:
+                run.finish(exit_code=int(error_type is not None))
+            except wandb.Error as error:  # the job's own results are safe, and so is its own error
+                log.warning("W&B did not finish the upload: %s. Try: wandb sync %s", error, Path(run.dir).parent)
 
     def arguments(self) -> dict[str, Any]:
         """For `wandb.init`. An agent means online, and `WANDB_MODE` can hold back an online run but not start one."""
@@ -76,7 +84,7 @@ class Tracker:
         return place | {
             "mode": mode,
             "dir": self.folder,
-            "id": self._run_id(os.environ.get("WANDB_RUN_ID") if agent else None),
+            "id": (agent and os.environ.get("WANDB_RUN_ID")) or self._earlier_id() or _new_id(),
             "resume": "allow",
             "reinit": "create_new",
             "name": name,
@@ -123,9 +131,30 @@ class Tracker:
         if self._run:
             self._run.log(dict(metrics))
 
-    def _run_id(self, given: str | None) -> str:
-        """Kept in the folder, so that a killed job goes on in the same run."""
-        path = self.folder / "wandb" / "run_id.txt"
-        if given or not path.exists():
-            write_text(path, given or uuid.uuid4().hex[:12])
-        return path.read_text(encoding="utf-8")
+    @property
+    def _id_file(self) -> Path:
+        return self.folder / "wandb" / "run_id.txt"
+
+    def _earlier_id(self) -> str | None:
+        """Return the id kept in the folder, so that a killed job goes on in the same run."""
+        return self._id_file.read_text(encoding="utf-8") if self._id_file.exists() else None
+
+    def _start(self, arguments: dict[str, Any]) -> Run:
+        import wandb
+
+        try:
+            return wandb.init(**arguments)
+        except wandb.Error as error:
+            # W&B refuses the id of a deleted run for good, and may report that only as a timeout.
+            refused = isinstance(error, wandb.errors.CommError) and not isinstance(
+                error, wandb.errors.AuthenticationError
+            )
+            if refused and arguments["id"] == self._earlier_id() and "WANDB_SWEEP_ID" not in os.environ:
+                log.warning("W&B did not resume the run %s, which may be deleted. Starting a new one", arguments["id"])
+                return self._start(arguments | {"id": _new_id()})
+            advice = "Check `wandb login` and the network, or set logger=offline or logger=none"
+            raise InputError(f"W&B did not start: {str(error).rstrip('.')}. {advice}") from error
+
+
+def _new_id() -> str:
+    return uuid.uuid4().hex[:12]
