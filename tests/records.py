@@ -4,7 +4,7 @@ import numpy as np
 from trees import arrays_of, random_trees
 
 from treeshift.analysis.scores import score
-from treeshift.reporting.record import describe
+from treeshift.reporting.record import TrainingData, describe
 
 
 def config_of(target="ja", method="cursor", **dotted):
@@ -35,7 +35,10 @@ def spoiled(gold, right, rng):
     ]
 
 
-def run(target="ja", method="cursor", right=0.7, *, gold=None, split="test", metrics=(), sections=(), **dotted):
+def run(
+    target="ja", method="cursor", right=0.7, *, gold=None, split="test", metrics=(), sections=(), data=None, **dotted
+):
+    """`data` holds the fields of `TrainingData`. Without it the run is like one of format 1."""
     config = config_of(target, method, **dotted)
     gold = gold or random_trees(list(target.encode()), 12)
     predicted = spoiled(gold, right, np.random.default_rng(config["seed"]))
@@ -52,4 +55,5 @@ def run(target="ja", method="cursor", right=0.7, *, gold=None, split="test", met
         gold=gold,
         predicted=predicted,
         sections=dict(sections),
+        trained_on=None if data is None else TrainingData(**{"source_digest": "en", "text_digest": target} | data),
     )

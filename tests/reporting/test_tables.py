@@ -87,7 +87,7 @@ def test_different_test_sets_are_neither_averaged_nor_compared():
     first, second = run(), run(seed=2, gold=random_trees(9, 12))
     found = rows([first, second, run(method="baseline"), run(seed=3, split="dev")])
     assert sorted(row["Language"] for row in found) == sorted(
-        [f"ja #{first.gold[:6]}", f"ja #{second.gold[:6]}", "ja (dev)"]
+        ["ja (ja-bank, version 1)", "ja (ja-bank, version 2)", "ja (dev)"]
     )
     assert [float(row["CURSOR UAS"]) for row in found if row["CURSOR: Gain"]] == [near(uas(first))]
 
@@ -140,7 +140,48 @@ def test_a_sweep_is_scored_on_the_dev_sets_that_every_setting_has():
     ]
     assert found == [("5", "5", 11, 25), ("5", "20", 21, 100), ("20", "5", 31, 100), ("20", "20", 61, 400)]
     effects = {row["Value"]: float(row["Dev UAS"]) for row in rows(records, "effects")}
-    assert effects == {"Np = 5": 16, "Np = 20": 46, "Ng = 5": 21, "Ng = 20": 41, "α = 0.5": 31}
+    assert effects == {"Np = 5": 16, "Np = 20": 46, "Ng = 5": 21, "Ng = 20": 41}
+
+
+def test_a_sweep_shows_any_key_that_varies_and_marks_the_best_and_the_papers():
+    def trial(dev, **keys):
+        return run(metrics={"dev/uas": dev, "dev/las": 0, "cost/parser": 2, "cost/lm": dev}, **keys)
+
+    rates = rows([trial(9, ga__mutation_rate=0.5), trial(20, ga__mutation_rate=1.0)], "sweep")
+    assert [(row["mutation rate"], row["Note"]) for row in rates] == [("0.5", "the paper's"), ("1.0", "best")]
+    sizes = [
+        trial(hidden + epochs, size__name=size, encoder__hidden=hidden, trainer__max_epochs=epochs)
+        for size, hidden in (("small", 10), ("medium", 20))
+        for epochs in (1, 2)
+    ]
+    best = rows(sizes, "sweep")[-1]
+    assert list(best) == ["size", "trainer.max_epochs", "Dev UAS", "Dev LAS", "Seconds", "Note"]
+    assert (best["size"], best["trainer.max_epochs"], float(best["Seconds"]), best["Note"]) == (
+        "medium",
+        "2",
+        24,
+        "best",
+    )
+
+
+def test_test_sets_of_one_language_are_named_by_what_differs():
+    other = {"gold": random_trees(9, 5), "metrics": {"data/paper_test_set": False}}
+    assert [row["Language"] for row in rows([run(), run(target__test="/data/news.conllu", **other)])] == [
+        "ja (ja-bank)",
+        "ja† (news.conllu)",
+    ]
+    assert rows([run(), run(**other)])[1]["Language"] == "ja† (5 test sentences)"
+
+
+def test_a_gain_says_how_else_its_baseline_differs():
+    halved = {"tuning": True, "metrics": {"data/text_split": "half of dev"}}
+    records = [run(method="baseline", trainer__max_epochs=8), run(trainer__max_epochs=1, **halved)]
+    cause = "trainer.max_epochs is 1, not 8; it had half of the text"
+    markdown = export.to_markdown(results.table(records))
+    assert markdown.count("‡") == 2
+    assert cause in markdown.replace("\\", "")
+    assert cause in rows(records)[0]["Note"]
+    assert "‡" not in export.to_markdown(results.table([run(method="baseline"), run(ga__top_k=3)]))
 
 
 def test_the_table_of_runs_averages_nothing():

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from treeshift.reporting import run_charts, sections
 from treeshift.reporting.compare import charts, sweep, tables
-from treeshift.reporting.compare.comparison import Comparison, Gold
+from treeshift.reporting.compare.comparison import Comparison
+from treeshift.reporting.compare.golds import Gold
 from treeshift.reporting.compare.settings import grouped
 from treeshift.reporting.compare.systems import BASELINE, System, systems_of
 from treeshift.reporting.record import Record
@@ -50,7 +51,7 @@ def _outside_sweeps(comparison: Comparison, sweeps: Sequence[sweep.Sweep]) -> li
     hidden: set[int] = set()
     for one in sweeps:
         if len(one.trials) > _MOST_SETTINGS_AMONG_RESULTS:
-            ranked = sorted(one.trials, key=lambda trial: (len(trial.system.records), trial.measures[0]))
+            ranked = sorted(one.trials, key=lambda trial: (len(trial.system.records), trial.uas))
             hidden |= {id(record) for trial in ranked[:-1] for record in trial.system.records}
     return [system for system in comparison.systems if not hidden.issuperset(map(id, system.records))]
 
@@ -90,13 +91,13 @@ def _results(languages: str, comparison: Comparison) -> View:
         Card(system.name, f"{score.uas:.1f}", f"UAS, with {score.las:.1f} LAS. {span}", gain, colour)
         for system, colour in charts.colours(systems).items()
         if (score := comparison.score(system, golds))
-        for gain in [tables.gain_cell(comparison.gain(system, golds))]
+        for gain in [tables.gain_of(comparison, system, golds)]
     ]
     return View((systems[0].setup, languages), blocks, cards if len(systems) * len(names) > 1 else [])
 
 
 def _sweep(one: sweep.Sweep) -> View:
-    return View((one.name,), [sweep.accuracy_against_cost(one), sweep.effects([one]), sweep.table([one])])
+    return View((one.name,), [*sweep.accuracy_against_cost(one), sweep.effects([one]), sweep.table([one])])
 
 
 def _analyses(comparison: Comparison, name_setups: bool) -> Iterator[View]:
@@ -139,7 +140,7 @@ def _facts(run: Record) -> list[Card]:
     if "similarity/before" in run.metrics and "similarity/after" in run.metrics:
         change = f"{run.metrics['similarity/before']:.2f} → {run.metrics['similarity/after']:.2f}"
         cards.append(Card("Similarity M", change, "before and after reordering"))
-    if costs := {key.removeprefix("cost/"): value for key, value in run.metrics.items() if key.startswith("cost/")}:
+    if costs := run.costs:
         stages = " · ".join(f"{stage} {seconds:.0f}" for stage, seconds in costs.items())
         cards.append(Card("Seconds, cached stages too", f"{sum(costs.values()):.0f}", stages))
     return cards

@@ -23,6 +23,13 @@ METRICS = "metrics.json"
 DETAILS = "details.json"
 FORMAT = 2
 
+# Format 1 did not record which keys a method never read.
+_UNUSED_IN_FORMAT_1 = {
+    "baseline": ("ga", "lm", "data.text_sentences", "tuning"),
+    "duster": ("ga", "lm", "source"),
+    **dict.fromkeys(("grammar", "lagrarelax", "minidiver"), ("ga", "lm")),
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingData:
@@ -69,6 +76,14 @@ class Record:
         """The config under dotted keys."""
         return dict(flatten(self.config))
 
+    @cached_property
+    def used_settings(self) -> dict[str, Any]:
+        return {key: value for key, value in self.settings.items() if self.uses(key)}
+
+    def uses(self, key: str) -> bool:
+        """Return whether the run's method could have read this config key."""
+        return not is_under(key, self.unused or _UNUSED_IN_FORMAT_1.get(self.settings.get("method.name", ""), ()))
+
     @property
     def target(self) -> str:
         return str(self.settings.get("target.name", ""))
@@ -77,9 +92,19 @@ class Record:
     def split(self) -> str | None:
         return next((split for split in ("test", "dev") if f"{split}/uas" in self.metrics), None)
 
+    @property
+    def costs(self) -> dict[str, float]:
+        """The seconds that each stage took when it was computed, in this run or in the one that cached it."""
+        return {key.removeprefix("cost/"): value for key, value in self.metrics.items() if key.startswith("cost/")}
+
     def delta(self, when: str) -> dict[str, float]:
         """δ for each relation, "before" or "after" reordering."""
         return difference(self.directions.get(when, {}), self.directions.get("target", {}))
+
+
+def is_under(key: str, prefixes: Sequence[str]) -> bool:
+    """Return whether a dotted key is one of `prefixes`, or lies in one."""
+    return f"{key}.".startswith(tuple(f"{prefix}." for prefix in prefixes))
 
 
 def flatten(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

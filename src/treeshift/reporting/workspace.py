@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from treeshift.reporting.compare.sweep import KEYS
-from treeshift.reporting.compare.systems import SYMBOLS
+from treeshift.reporting.compare.systems import SHORT_NAMES
 from treeshift.reporting.tracking import CONFIG_KEY
 from treeshift.runtime.errors import InputError, missing_extra
 
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
 
 # The relations whose side of the head differs most among languages.
 _RELATIONS = ("obj", "obl", "nsubj", "nmod", "amod", "acl", "advcl", "case", "aux", "cop", "mark")
+_SWEPT = ("ga.population", "ga.generations", "ga.mutation_rate")
 _TRAININGS = ("baseline", "parser", "many_orders")
 
 
@@ -46,7 +46,9 @@ def build(entity: str, project: str, target: str | None = None) -> Workspace:
     def scatter(title: str, x: str, y: panels.SummaryMetric) -> panels.ScatterPlot:
         return panels.ScatterPlot(title=title, x=panels.SummaryMetric(prefix + x), y=y)
 
-    grid = [panels.ParallelCoordinatesPlotColumn(panels.Config(f"{CONFIG_KEY}.{key}"), SYMBOLS[key]) for key in KEYS]
+    grid = [
+        panels.ParallelCoordinatesPlotColumn(panels.Config(f"{CONFIG_KEY}.{key}"), SHORT_NAMES[key]) for key in _SWEPT
+    ]
     sections = {
         "Scores": [
             bars("Test", "test/uas", "test/las"),

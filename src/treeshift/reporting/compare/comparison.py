@@ -3,38 +3,24 @@
 import copy
 import zlib
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from treeshift.analysis.significance import Difference, paired_bootstrap
 from treeshift.reporting.compare import published
-from treeshift.reporting.compare.settings import differing, grouped
+from treeshift.reporting.compare.corpora import Corpora
+from treeshift.reporting.compare.golds import Gold, distinctions, golds_of, is_halved
+from treeshift.reporting.compare.identity import DATA
+from treeshift.reporting.compare.settings import differing, grouped, independent, spelled
 from treeshift.reporting.compare.systems import BASELINE, System, systems_of
-from treeshift.reporting.record import Record
+from treeshift.reporting.record import Record, is_under
 
-_SOURCE_FILES = ("source.train", "features.source_vectors")
-
-
-class Gold(NamedTuple):
-    """The trees on which runs were scored. Runs on different ones never share a cell."""
-
-    language: str
-    split: str
-    digest: str
-    unlike_paper: bool
-
-    @classmethod
-    def of(cls, record: Record, split: str) -> Self:
-        in_paper = split == "test" and record.target in published.LANGUAGES
-        digest = record.gold
-        if split != record.split:  # that digest is of the test set, so add what else decides the dev set
-            halved = record.metrics.get("data/text_split") == "half of dev"
-            digest = f"{zlib.crc32(repr((digest, record.settings.get('target.dev'), halved)).encode()):08x}"
-        return cls(record.target, split, digest, in_paper and not record.metrics.get("data/paper_test_set"))
+_SOURCE_VECTORS = "features.source_vectors"
+_NOT_OF_A_BASELINE = ("method", "label", "tuning", "source", DATA)  # its data is compared by content instead
 
 
 @dataclass(frozen=True)
@@ -54,15 +40,19 @@ class Comparison:
     """Each run counts with its scores on `split`: by default its test set, or dev where it has none."""
 
     def __init__(self, records: Sequence[Record], split: str | None = None) -> None:
-        self.systems = systems_of([one for one in records if f"{split or one.split}/uas" in one.metrics])
+        scored = [record for record in records if f"{split or record.split}/uas" in record.metrics]
+        golds = dict(zip(map(id, scored), golds_of(scored, split), strict=True))
+        self._corpora = Corpora(scored)
+        self.systems = self._all = systems_of(scored, self._corpora)
         self.repeats: list[Record] = []  # the same system, test set and seed as an earlier run
         self._runs: dict[tuple[System, Gold], list[Record]] = {}
         self._differences: dict[tuple[System, Gold], Difference] = {}
         for system in self.systems:
-            for gold, runs in grouped(system.records, lambda one: Gold.of(one, str(split or one.split))).items():
+            for gold, runs in grouped(system.records, lambda one: golds[id(one)]).items():
                 seeds = grouped(runs, lambda one: one.config.get("seed", 0))
                 self._runs[system, gold] = [seeds[seed][0] for seed in sorted(seeds)]
                 self.repeats += [run for same in seeds.values() for run in same[1:]]
+        self._distinctions = distinctions({gold: runs[0] for (_, gold), runs in self._runs.items()})
         self._baselines = {system: self._nearest_baseline(system) for system in self.systems}
 
     def only(self, systems: Sequence[System], golds: Collection[Gold]) -> Self:
@@ -79,20 +69,35 @@ class Comparison:
     def baseline(self, system: System) -> System | None:
         return self._baselines[system]
 
+    def differences(self, system: System) -> list[str]:
+        """Return in words what, besides the method, sets the system apart from its baseline."""
+        baseline = self.baseline(system)
+        if not baseline:
+            return []
+        found = [
+            f"{key} is {spelled(system.settings.get(key))}, not {spelled(baseline.settings.get(key))}"
+            for key in _differing_keys(system, baseline)
+        ]
+        halved = [any(map(is_halved, one.records)) for one in (system, baseline)]
+        return [*found, "it had half of the text"] if halved == [True, False] else found
+
+    def baseline_had_other_data(self, system: System) -> bool:
+        """Return whether the system lacks a gain on some test set only because no baseline there had its data."""
+        baselines = self._baselines_of_setup(system)
+        golds = [gold for gold in self.golds(system) if any(self.runs(other, gold) for other in baselines)]
+        return not all(self._can_compare(system, self.baseline(system), gold) for gold in golds)
+
     def golds(self, *systems: System) -> dict[Gold, str]:
         """The test sets of these systems, or of all, with their names. They come in the paper's order."""
         uses = Counter(gold for system, gold in self._runs if system in (systems or self.systems))
         ranks = {language: rank for rank, language in enumerate(published.LANGUAGES)}
         ordered = sorted(uses, key=lambda gold: (ranks.get(gold.language, len(ranks)), gold.language, -uses[gold]))
-        namesakes = Counter((gold.language, gold.split) for gold in ordered)
         mixed = len({gold.split for gold in ordered}) > 1
-        return {
-            gold: gold.language
-            + "†" * gold.unlike_paper
-            + " (dev)" * (mixed and gold.split == "dev")
-            + f" #{gold.digest[:6]}" * (namesakes[gold.language, gold.split] > 1)
-            for gold in ordered
-        }
+        names = {}
+        for gold in ordered:
+            details = ", ".join(filter(None, ["dev" * (mixed and gold.split == "dev"), self._distinctions.get(gold)]))
+            names[gold] = gold.language + "†" * gold.unlike_paper + f" ({details})" * bool(details)
+        return names
 
     def means(self) -> dict[str, list[Gold]]:
         """The sets of languages worth a mean, by name. A language counts once, and dev never beside test."""
@@ -112,7 +117,16 @@ class Comparison:
 
     def metric(self, system: System | None, golds: Sequence[Gold], key: str) -> float | None:
         """The mean over seeds, then over test sets. None unless the system has it on all of them."""
-        found = [[run.metrics.get(key.format(split=gold.split)) for run in self.runs(system, gold)] for gold in golds]
+        return self._mean(system, golds, lambda run, gold: run.metrics.get(key.format(split=gold.split)))
+
+    def cost(self, system: System, golds: Sequence[Gold]) -> float | None:
+        """Return the mean seconds of all of a run's stages, cached ones too."""
+        return self._mean(system, golds, lambda run, _: sum(run.costs.values()) or None)
+
+    def _mean(
+        self, system: System | None, golds: Sequence[Gold], measure: Callable[[Record, Gold], float | None]
+    ) -> float | None:
+        found = [[measure(run, gold) for run in self.runs(system, gold)] for gold in golds]
         if not found or not all(values and None not in values for values in found):
             return None
         return float(np.mean([np.mean(np.array(values, float)) for values in found]))
@@ -138,7 +152,7 @@ class Comparison:
         """In UAS. The interval allows for the choice of test sentences, and not of seeds or languages."""
         baseline = self.baseline(system)
         ours, theirs = self.score(system, golds), self.score(baseline, golds)
-        if not ours or not theirs:
+        if not ours or not theirs or not all(self._can_compare(system, baseline, gold) for gold in golds):
             return None
         runs = [(run, gold) for one in (system, baseline) for gold in golds for run in self.runs(one, gold)]
         if not all(run.sentences and run.split == gold.split for run, gold in runs):
@@ -155,17 +169,27 @@ class Comparison:
             self._differences[system, gold] = paired_bootstrap(ours[:, 0], theirs[:, 1], ours[:, 1], seed=seed)
         return self._differences[system, gold]
 
+    def _can_compare(self, system: System, baseline: System | None, gold: Gold) -> bool:
+        """Return whether both were scored on `gold`, after learning from the same data."""
+        ours, theirs = self.runs(system, gold), self.runs(baseline, gold)
+        return bool(ours and theirs) and self._corpora.comparable(ours[0], theirs[0])
+
     def _nearest_baseline(self, system: System) -> System | None:
-        """Of the baselines with the same source, parser and features, the one whose other settings differ least."""
-        golds = self.golds(system).keys()
+        """Return the baseline with the system's setup and data whose other settings differ least."""
+        golds = self.golds(system)
         candidates = [
             other
-            for other in self.systems
-            if other.method == BASELINE != system.method
-            and other.setup == system.setup
-            and all(other.settings.get(key) == system.settings.get(key) for key in _SOURCE_FILES)
-            and golds & self.golds(other).keys()
+            for other in self._baselines_of_setup(system)
+            if other.settings.get(_SOURCE_VECTORS) == system.settings.get(_SOURCE_VECTORS)
+            and any(self._can_compare(system, other, gold) for gold in golds)
         ]
-        return min(
-            candidates, key=lambda one: len(differing([system.settings, one.settings], shared=True)), default=None
-        )
+        return min(candidates, key=lambda other: len(_differing_keys(system, other)), default=None)
+
+    def _baselines_of_setup(self, system: System) -> list[System]:
+        return [one for one in self._all if one.method == BASELINE != system.method and one.setup == system.setup]
+
+
+def _differing_keys(system: System, baseline: System) -> list[str]:
+    both = [system.settings, baseline.settings]
+    keys = [key for key in differing(both) if not is_under(key, _NOT_OF_A_BASELINE)]
+    return independent([key for key in keys if baseline.records[0].uses(key) or key.startswith("data.")], both)

@@ -1,11 +1,12 @@
 """Which runs are the same system on another language or seed, and what to call it."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
 from treeshift.reporting.compare import published
+from treeshift.reporting.compare.corpora import Corpora
+from treeshift.reporting.compare.identity import DATA, system_settings
 from treeshift.reporting.compare.settings import Settings, differing, grouped, spelled
 from treeshift.reporting.record import Record
 
@@ -18,20 +19,20 @@ TITLES = {
     "lagrarelax": "LagraRelax",
     "grammar": "Grammar",
     "duster": "DUSTer",
+    "pool": "Pool",
 }
-SYMBOLS = {"ga.population": "Np", "ga.generations": "Ng", "ga.mutation_rate": "α", "ga.top_k": "k"}
+# The papers write α for both the mutation rate and MiniDiver's weight.
+SHORT_NAMES = {
+    "ga.population": "Np",
+    "ga.generations": "Ng",
+    "ga.mutation_rate": "mutation rate",
+    "ga.top_k": "k",
+    "method.alpha": "KL weight",
+}
 PAPER_SEARCH = {"ga.population": 10, "ga.generations": 10, "ga.mutation_rate": 0.5, "ga.top_k": 1}
 
 _PARTS = {"rnn": "RNN", "selfatt": "SelfAtt", "graph": "Graph", "stack": "Stack"}
 _SETUP = ("source.name", "encoder.name", "decoder.name", "features.name", "features.model", "features.fine_tune")
-# Where and how a run was carried out, and what it was scored on.
-_INCIDENTAL = (
-    "seed", "output_dir", "cache_dir", "data.root", "logger", "targets",
-    "target.name", "target.dev", "target.test", "target.similarity_range", "source.similarity_range",
-    "trainer.accelerator", "trainer.devices", "trainer.strategy", "trainer.num_nodes", "trainer.enable_progress_bar",
-)  # fmt: skip
-_OF_TARGET = ("target.", "features.target_")
-_UNUSED_BY_BASELINE = ("ga", "lm", "data", "tuning")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +59,10 @@ class System:
         return self.settings.get("source.name") == published.SOURCE
 
 
-def systems_of(records: Sequence[Record]) -> list[System]:
-    """By setup, the one with the most runs first, and within it the baseline first."""
-    groups = list(grouped(zip(_system_settings(records), records, strict=True), lambda run: spelled(run[0])).values())
+def systems_of(records: Sequence[Record], corpora: Corpora | None = None) -> list[System]:
+    """Group runs into systems. The setup with the most runs comes first, and within each setup the baseline."""
+    runs = zip(system_settings(records, corpora or Corpora(records)), records, strict=True)
+    groups = list(grouped(runs, lambda run: spelled(run[0])).values())
     every = [group[0][0] for group in groups]
     setups = [_setup(settings, every) for settings in every]
     families = [(setup, _name(settings, [])) for setup, settings in zip(setups, every, strict=True)]
@@ -85,21 +87,10 @@ def parser_title(parser: str) -> str:
     return "-".join(_PARTS.get(part, part) for part in parser.split("-"))
 
 
-def _system_settings(records: Sequence[Record]) -> list[Settings]:
-    """What describes a target, such as its files, counts only where it is not the usual for that language."""
-    seen: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for record in records:
-        for key, value in record.settings.items():
-            if key.startswith(_OF_TARGET):
-                seen[record.target, key][spelled(value)] += 1
-
-    def counts(record: Record, key: str, value: object) -> bool:
-        unused = _UNUSED_BY_BASELINE if record.settings.get("method.name") == BASELINE else ()
-        if value is None or (key, value) == ("tuning", False) or {key, key.partition(".")[0]} & {*_INCIDENTAL, *unused}:
-            return False
-        return not key.startswith(_OF_TARGET) or spelled(value) != seen[record.target, key].most_common(1)[0][0]
-
-    return [{key: value for key, value in one.settings.items() if counts(one, key, value)} for one in records]
+def short_name(key: str) -> str:
+    """Return what a setting is called in labels and headings."""
+    short = key.removeprefix("method.").removeprefix("data.").removeprefix(f"{DATA}.").removesuffix(".name")
+    return SHORT_NAMES.get(key, short)
 
 
 def _setup(settings: Settings, every: Sequence[Settings]) -> str:
@@ -110,19 +101,22 @@ def _setup(settings: Settings, every: Sequence[Settings]) -> str:
         short = PurePath(model).name
         features = model if any(PurePath(other).name == short for other in others) else short
     parts.append(f"{features}{' fine-tuned' if fine_tune else ''}")
-    if source != published.SOURCE:
+    if source not in (None, published.SOURCE):
         parts.append(f"from {source}")
     return ", ".join(parts)
 
 
 def _telling_keys(family: Sequence[Settings]) -> list[str]:
-    """A few keys that tell these apart: `size.name` will do, without every width that follows from it."""
+    """Return a few keys that tell these apart: `size.name` will do, without every width that follows from it."""
     chosen: list[str] = []
 
     def kinds(keys: Sequence[str]) -> int:
         return len({spelled([settings.get(key) for key in keys]) for settings in family})
 
-    for key in sorted(differing(family), key=lambda key: (key not in SYMBOLS, not key.endswith(".name"))):
+    def clarity(key: str) -> tuple[bool, ...]:
+        return key.startswith(DATA), key in SHORT_NAMES, key.endswith(".name")
+
+    for key in sorted(differing(family), key=clarity, reverse=True):
         if kinds([*chosen, key]) > kinds(chosen):
             chosen.append(key)
     return chosen
@@ -131,8 +125,7 @@ def _telling_keys(family: Sequence[Settings]) -> list[str]:
 def _name(settings: Settings, keys: Sequence[str]) -> str:
     method = str(settings.get("method.name"))
     words = [str(settings.get("label") or TITLES.get(method, method))]
-    for key in keys:
-        if key in settings and settings[key] != PAPER_SEARCH.get(key):  # the paper's search goes without saying
-            short = SYMBOLS.get(key) or key.removeprefix("method.").removeprefix("data.").removesuffix(".name")
-            words.append(f"{short}={spelled(settings[key])}")
-    return " ".join(words)
+    stated = [key for key in keys if key in settings and settings[key] != PAPER_SEARCH.get(key)]
+    words += [f"{short_name(key)}={spelled(settings[key])}" for key in stated if not key.startswith(DATA)]
+    data = "; ".join(settings[key] for key in stated if key.startswith(DATA))
+    return " ".join([*words, f"({data})"] if data else words)

@@ -1,10 +1,12 @@
 """The tables of results. The dashboard and every export show these same ones."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from treeshift.reporting.compare import published
-from treeshift.reporting.compare.comparison import Comparison, Gain, Gold, Score
+from treeshift.reporting.compare.comparison import Comparison, Gain, Score
+from treeshift.reporting.compare.golds import Gold
+from treeshift.reporting.compare.identity import DATA
 from treeshift.reporting.compare.settings import differing, grouped, spelled
 from treeshift.reporting.compare.systems import System, parser_title
 from treeshift.reporting.render.blocks import Cell, Column, Table
@@ -32,19 +34,19 @@ def languages(comparison: Comparison) -> Table:
         scores = _best_marked([_score(comparison.score(system, golds)) for system in systems])
         cells = [Cell(name)]
         for system, score in zip(systems, scores, strict=True):
-            cells += [score, gain_cell(comparison.gain(system, golds))]
+            cells += [score, gain_of(comparison, system, golds)]
         for parser in parsers:
             before, after = (published.scores(_tested(golds), parser, method) for method in published.METHODS)
             cells += [
                 _figures(before),
                 _figures(after),
-                gain_cell(Gain(after[0] - before[0], None) if before else None),
+                _gain(Gain(after[0] - before[0], None) if before else None),
             ]
         return cells
 
     rows = [row(name, [gold]) for gold, name in comparison.golds().items()]
     footer = [row(name, golds) for name, golds in comparison.means().items()]
-    return _noted(Table("By language", columns, rows, footer), comparison.golds())
+    return _noted(Table("By language", columns, rows, footer), comparison.golds(), _system_notes(comparison))
 
 
 def systems(comparison: Comparison) -> Table:
@@ -65,10 +67,11 @@ def systems(comparison: Comparison) -> Table:
         for golds in summed.values():
             score = comparison.score(system, golds)
             paper = _figures(_counterpart(system, _tested(golds)) if score else ())
-            cells += [_score(score), gain_cell(comparison.gain(system, golds)), paper]
+            cells += [_score(score), gain_of(comparison, system, golds), paper]
         return [*cells, _figures(_counterpart(system, published.HELD_OUT))][: len(columns)]
 
-    return _noted(Table("By system", columns, [row(system) for system in systems]), comparison.golds())
+    table = Table("By system", columns, [row(system) for system in systems])
+    return _noted(table, comparison.golds(), _system_notes(comparison))
 
 
 def seeds(comparison: Comparison) -> Table:
@@ -96,8 +99,7 @@ def settings(comparison: Comparison) -> Table:
     """What the names stand for."""
     systems = comparison.systems
     keys = [key for key in differing([system.settings for system in systems], shared=True) if key not in _NAMING]
-    # A size's widths show again as the encoder's and the decoder's.
-    keys = [key for key in keys if key == "size.name" or not key.startswith(("source.", "size."))]
+    keys = [key for key in keys if not key.startswith(("source.wals", DATA))]
     rows = []
     for system in systems:
         baseline = comparison.baseline(system)
@@ -115,6 +117,7 @@ def runs(comparison: Comparison) -> Table:
     families = grouped(comparison.systems, lambda system: system.setup).values()
     varying = (key for family in families for key in differing([one.settings for one in family], shared=True))
     keys = list(dict.fromkeys(["target.name", "seed", *_NAMING, "size.name", "ga.top_k", *varying]))
+    keys = [key for key in keys if not key.startswith(DATA)]
     rows = [
         [Cell(system.setup), Cell(system.name), Cell(run.gold)]
         + [value_cell(run.settings.get(key)) for key in keys]
@@ -148,7 +151,13 @@ def _score(score: Score | None) -> Cell:
     return replace(cell, numbers=cell.numbers | {"UAS sd": score.spread}, aside=f"±{score.spread:.1f}")
 
 
-def gain_cell(gain: Gain | None) -> Cell:
+def gain_of(comparison: Comparison, system: System, golds: Sequence[Gold]) -> Cell:
+    """Return the system's gain, marked ‡ if its baseline differs in more than the method."""
+    cell = _gain(comparison.gain(system, golds))
+    return replace(cell, mark="‡") if cell.text and comparison.differences(system) else cell
+
+
+def _gain(gain: Gain | None) -> Cell:
     if not gain:
         return Cell()
     if not gain.interval:
@@ -175,17 +184,35 @@ def _counterpart(system: System, languages: Sequence[str]) -> tuple[float, ...]:
     return published.scores(languages, system.parser, system.method, top_k) if system.has_paper_source else ()
 
 
-def _noted(table: Table, golds: Collection[Gold]) -> Table:
+def _system_notes(comparison: Comparison) -> dict[str, str]:
+    """Return what a reader must know of single systems, with the kind of column that each note explains."""
+    several = len({system.setup for system in comparison.systems}) > 1
+    facts = []
+    for system in comparison.systems:
+        name = system.title if several else system.name
+        if differences := comparison.differences(system):
+            facts.append((name, "‡ More than the method differs from the baseline", "; ".join(differences), "gain"))
+        if comparison.baseline_had_other_data(system):
+            facts.append((name, "No gain is given", "the baseline was trained on other data", ""))
+        if any(run.trained_on and not run.trained_on.zero_shot for run in system.records):
+            facts.append((name, "Scores are not zero-shot", "it learnt from trees of the target language", ""))
+    return {
+        f"{fact} for {' and '.join(name for name, *_ in alike)}: {cause}.": kind
+        for (fact, cause, kind), alike in grouped(facts, lambda fact: fact[1:]).items()
+    }
+
+
+def _noted(table: Table, golds: Collection[Gold], more: Mapping[str, str] = {}) -> Table:
     """Less its empty columns, and with notes on what is left."""
     shown = {name for row in [*table.rows, *table.footer] for cell in row for name in cell.numbers}
     split = "Test" if any(gold.split == "test" for gold in golds) else "Dev"
     notes = {f"{split} {'UAS / LAS' if 'LAS' in shown else 'UAS'} without punctuation.": ""}
     if "UAS sd" in shown:
         notes["± is the standard deviation of UAS over seeds."] = ""
-    notes["Gains are in UAS, over the baseline with the same source, parser and features."] = "gain"
+    notes["Gains are in UAS, over the baseline with the same data, parser and features."] = "gain"
     if "low" in shown:
         notes["Their 95% intervals come from a paired bootstrap over sentences."] = "gain"
     notes[f"The paper is {published.CREDIT}, whose parsers see fastText vectors except on zh and ja."] = "paper"
     if any(gold.unlike_paper for gold in golds):
         notes["† Not on the paper's own test data, so not comparable with its figures."] = ""
-    return replace(table, notes=notes).without()
+    return replace(table, notes={**notes, **more}).without()

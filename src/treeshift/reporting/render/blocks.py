@@ -21,9 +21,10 @@ class Cell:
     numbers: dict[str, float] = field(default_factory=dict)  # a CSV column each; the first one sorts the table
     aside: str = ""
     tone: str = ""  # "best", "gain" or "loss"
+    mark: str = ""  # refers to a note
 
     def __str__(self) -> str:
-        return f"{self.text} {self.aside}".strip()
+        return f"{self.text}{self.mark} {self.aside}".strip()
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ _LATEX = str.maketrans(
     | {symbol: f"{{{symbol}}}" for symbol in "[]*"}  # at the start of a row, `\\` would take these for its own
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "†": r"$\dagger$", "α": r"$\alpha$"}
+    | {"‡": r"$\ddagger$", "…": r"\ldots{}"}
 )
 
 
@@ -31,10 +32,15 @@ def to_csv(table: Table) -> str:
     def value(cell: Cell, name: str) -> str | float:
         return round(cell.numbers[name], 4) if name in cell.numbers else "" if name else text(cell.text)
 
+    headings = [text(f"{_short(str(table.columns[index]))} {name}".strip()) for index, name in fields]
+    lines = [[value(row[index], name) for index, name in fields] for row in rows]
+    if marks := {cell.mark for row in rows for cell in row if cell.mark}:  # a number cannot carry one
+        headings.append("Note")
+        for line, row in zip(lines, rows, strict=True):
+            own = tuple(mark for mark in marks if any(cell.mark == mark for cell in row))
+            line.append(" ".join(note for note in table.notes if note.startswith(own)))
     output = io.StringIO()
-    writer = csv.writer(output, lineterminator="\n")
-    writer.writerow(text(f"{_short(str(table.columns[index]))} {name}".strip()) for index, name in fields)
-    writer.writerows([value(row[index], name) for index, name in fields] for row in rows)
+    csv.writer(output, lineterminator="\n").writerows([headings, *lines])
     return output.getvalue()
 
 
@@ -67,6 +73,7 @@ def to_latex(table: Table) -> str:
 
     def cell(one: Cell) -> str:
         content = rf"\textbf{{{text(one.text)}}}" if one.tone == "best" else text(one.text)
+        content += text(one.mark)
         content += rf" {{\scriptsize {text(one.aside)}}}" * bool(one.aside)
         return content.replace("-", "$-$") if one.numbers else content
 
