@@ -59,7 +59,7 @@ def test_every_parse_is_a_tree_with_root_on_the_root_alone(parser_of, encoder, d
         assert [deprel == "root" for deprel in sentence.deprels] == [head == 0 for head in sentence.heads]
 
 
-def test_parsing_changes_only_head_deprel_and_deps(parser_of, encoder, decoder, features, tmp_path):
+def test_parsing_changes_only_the_tree_and_drops_the_enhanced_graph(parser_of, encoder, decoder, features, tmp_path):
     def rows(text):
         return [line.split("\t") for line in text.splitlines()]
 
@@ -67,7 +67,7 @@ def test_parsing_changes_only_head_deprel_and_deps(parser_of, encoder, decoder, 
     parsed = parser_of(encoder, decoder, features).parse(treeshift.read(tmp_path / "in.conllu"))
     treeshift.write(parsed, tmp_path / "out.conllu")
     written = rows((tmp_path / "out.conllu").read_text())
-    assert [row[:6] + row[9:] for row in written] == [row[:6] + row[9:] for row in rows(CONLLU)]
+    assert [row[:6] + row[9:] for row in written] == [row[:6] + row[9:] for row in rows(CONLLU) if row[0] != "3.1"]
     assert {row[8] for row in written if len(row) > 1} == {"_"}
 
 

@@ -109,10 +109,11 @@ def test_words_are_those_that_the_conllu_library_reads(saved, original):
     assert [(word["form"], word["head"]) for word in words] == list(zip(sentence.forms, sentence.heads, strict=True))
 
 
-def test_a_new_tree_keeps_ranges_and_empty_nodes_and_clears_deps(saved):
+def test_a_new_tree_keeps_ranges_and_drops_empty_nodes_and_deps(saved):
     sentence = read(saved(CLEAN))[0]
     parsed = serialize(sentence.with_tree([0, 1, 1, 1, 1, 1], ["root", *["dep"] * 5]))
-    for before, after in zip(FIRST.splitlines(), parsed.splitlines(), strict=True):
+    kept = [line for line in FIRST.splitlines() if not line.partition("\t")[0].partition(".")[2].isdecimal()]
+    for before, after in zip(kept, parsed.splitlines(), strict=True):
         before, after = before.split("\t"), after.split("\t")
         assert after[:6] + after[9:] == before[:6] + before[9:]
         assert after[8:9] in ([], ["_"])

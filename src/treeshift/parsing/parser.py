@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,17 @@ from torch import Tensor
 
 from treeshift.parsing.dataset import Batch, Dataset, forms_of
 from treeshift.parsing.features import WordEmbedder
-from treeshift.parsing.inference.mst import best_trees
-from treeshift.parsing.network import Network
-from treeshift.runtime.devices import fastest_dtype, map_over_cores
-from treeshift.treebank.arrays import ROOT_RELATION, Floats, Ints, TreeArrays, Vocabulary
+from treeshift.parsing.inference.annotating import annotated, gathered, partly_tagged
+from treeshift.parsing.inference.calibration import Calibration
+from treeshift.parsing.inference.constraints import Constraints, has_whole_tree
+from treeshift.parsing.inference.decoding import decode
+from treeshift.parsing.inference.scores import Prediction, Scores, scores_near
+from treeshift.parsing.network import Decoder, Network
+from treeshift.runtime.devices import fastest_dtype
+from treeshift.treebank.arrays import UNKNOWN, Floats, Ints, TreeArrays, Vocabulary
 from treeshift.treebank.batching import chunks, length_batches, padded_words
 from treeshift.treebank.sentence import MAX_WORDS, Sentence
+from treeshift.treebank.validation import check_tree
 
 _BATCH_WORDS = {"cpu": 1500, "cuda": 20_000}
 
@@ -35,6 +41,7 @@ class Parser:
     """`arc_bias[dependent's tag, head's tag, whether the dependent follows]` is added to the arc scores.
 
     `mean` is subtracted from the embedder's vectors. With `exact`, a processor that has bf16 keeps to fp32.
+    With `rules`, the trees obey UD's universal rules, provided that the vocabulary is UD's.
     """
 
     vocabulary: Vocabulary
@@ -44,50 +51,78 @@ class Parser:
     arc_bias: Floats | None = field(default=None, repr=False)
     device: torch.device = field(default=torch.device("cpu"))
     exact: bool = False
+    rules: bool = False
+    calibration: Calibration = field(default=Calibration())
 
     @property
     def needs_tags(self) -> bool:
         return self.members[0].network.tagger is None
 
-    def parse(self, sentences: Iterable[Sentence]) -> list[Sentence]:
-        """The sentences with new HEAD and DEPREL, and no DEPS. A parser that needs no tags also writes UPOS."""
-        return list(self.stream(sentences))
+    def parse(self, sentences: Iterable[Sentence], *, keep: bool = False, confidence: bool = False) -> list[Sentence]:
+        """Return the sentences with trees, and with tags if the parser predicts them.
 
-    def stream(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        """Like `parse`, in memory that does not grow with the input."""
+        Given tags always stay, and so do the heads and relations of a partly annotated sentence. A sentence with a
+        whole tree is parsed anew, or returned untouched with `keep`. `confidence` writes `Confidence=0.87` in MISC.
+        """
+        return list(self.stream(sentences, keep=keep, confidence=confidence))
+
+    def stream(
+        self, sentences: Iterable[Sentence], *, keep: bool = False, confidence: bool = False
+    ) -> Iterator[Sentence]:
+        """Yield what `parse` returns, in memory that does not grow with the input."""
         for chunk in chunks(sentences):
-            yield from self.annotate(chunk, self.dataset(chunk))
+            kept = [keep and has_whole_tree(sentence) for sentence in chunk]
+            for sentence in compress(chunk, kept):
+                check_tree(sentence)
+            others = [sentence for sentence, is_kept in zip(chunk, kept, strict=True) if not is_kept]
+            parsed = iter(self.annotate(others, self.dataset(others), confidence=confidence) if others else ())
+            yield from (sentence if is_kept else next(parsed) for sentence, is_kept in zip(chunk, kept, strict=True))
+
+    def confidences(self, sentences: Iterable[Sentence]) -> list[Floats]:
+        """Return, for each word of what `parse` gives, the probability that its head and relation are both right."""
+        by_sentence = []
+        for chunk in chunks(sentences):
+            dataset = self.dataset(chunk)
+            confidence = self.decode(dataset, Constraints.of(chunk, dataset.trees, self.rules)).confidence
+            assert confidence is not None
+            by_sentence += np.split(confidence, dataset.trees.offsets[1:-1])
+        return by_sentence
 
     def dataset(self, sentences: Sequence[Sentence]) -> Dataset:
+        """Return the sentences' tags and features. If the parser predicts tags, those that are not given are -1."""
         for sentence in sentences:  # those made in Python have not been through the reader
             if not 0 < len(sentence) <= MAX_WORDS:
                 raise sentence.error(f"the sentence has {len(sentence)} words, but must have from 1 to {MAX_WORDS}")
-        trees = TreeArrays.of_text(sentences, self.vocabulary, tagged=self.needs_tags)
+        if self.needs_tags:
+            trees = TreeArrays.of_text(sentences, self.vocabulary)
+        else:
+            trees = partly_tagged(sentences, self.vocabulary)
         vectors = self.embedder.vectors([sentence.forms for sentence in sentences]) if self.embedder else None
         tuned = any(member.network.architecture.inputs.tuned for member in self.members)
         return Dataset(trees, vectors, self.mean, forms_of(sentences) if tuned else None)
 
-    def annotate(self, sentences: Sequence[Sentence], dataset: Dataset) -> list[Sentence]:
-        """Parse sentences whose features are already in `dataset`."""
-        trees = self.predict(dataset).trees
-        heads, offsets = trees.heads.tolist(), trees.offsets.tolist()
-        deprels = np.array(self.vocabulary.relations, object)[trees.relations].tolist()
-        spans = list(map(slice, offsets, offsets[1:]))
-        parsed = [s.with_tree(heads[span], deprels[span]) for s, span in zip(sentences, spans, strict=True)]
-        if self.needs_tags:
-            return parsed
-        tags = np.array(self.vocabulary.tags, object)[trees.tags]
-        return [replace(sentence, upos=tuple(tags[span])) for sentence, span in zip(parsed, spans, strict=True)]
+    def annotate(self, sentences: Sequence[Sentence], dataset: Dataset, *, confidence: bool = False) -> list[Sentence]:
+        """Parse sentences whose features are already in `dataset`. A tag that it hides is predicted."""
+        constraints = Constraints.of(sentences, dataset.trees, self.rules)
+        return annotated(sentences, self.decode(dataset, constraints, confidence=confidence), constraints.vocabulary)
 
     def predict(self, dataset: Dataset) -> Dataset:
-        """The dataset under this parser's trees."""
-        columns = np.empty((3, len(dataset.trees.tags)), np.int64)
-        batches, predict = self.batches(dataset), partial(self._predict, self._ready, dataset)
-        for sentences, predicted in zip(batches, map_over_cores(predict, batches, self.device), strict=True):
-            words, mask = padded_words(dataset.trees, sentences)
-            columns[:, words[mask]] = predicted.cpu().numpy()[:, mask]
-        tags, heads, relations = columns
+        """Return the dataset under this parser's trees. Its tags are kept, and any trees that it had are ignored."""
+        tags, heads, relations, *_ = self.decode(dataset, confidence=False)
+        relations[relations >= len(self.vocabulary.relations)] = UNKNOWN  # the rules' last resorts
         return replace(dataset, trees=replace(dataset.trees, tags=tags, heads=heads, relations=relations))
+
+    def decode(
+        self, dataset: Dataset, constraints: Constraints | None = None, *, confidence: bool = True
+    ) -> Prediction:
+        """Return arrays with one entry for each word of the dataset. By default, only its tags are given."""
+        constraints = constraints or Constraints.of_text(dataset.trees, self.rules)
+        work = partial(self._decode_batch, self._ready, dataset, constraints, confidence)
+        prediction = gathered(dataset.trees, self.batches(dataset), work, self.device)
+        if prediction.confidence is None:
+            return prediction
+        given = (constraints.heads != UNKNOWN) & (constraints.relations != UNKNOWN)
+        return prediction._replace(confidence=np.where(given, 1, self.calibration(prediction.confidence)))
 
     def batches(self, dataset: Dataset) -> list[Ints]:
         return length_batches(dataset.trees.lengths, _BATCH_WORDS.get(self.device.type, _BATCH_WORDS["cpu"]))
@@ -101,25 +136,35 @@ class Parser:
             for member, encoded in zip(self._ready, encodings, strict=True)
             if member.arc_weight
         ]
-        scores = sum(weighted[1:], weighted[0])
+        scores = _total(weighted)
         return scores if self.arc_bias is None else scores + arc_biases(self.arc_bias, batch.tags)
 
     @torch.inference_mode()
-    def _predict(self, members: Sequence[Member], dataset: Dataset, sentences: Ints) -> Tensor:
-        """Tags, heads and relations: `[3, batch, word]`."""
-        first, batch = members[0].network, dataset.batch(sentences).to(self.device)
+    def _decode_batch(
+        self, members: Sequence[Member], dataset: Dataset, constraints: Constraints, confidence: bool, sentences: Ints
+    ) -> Prediction:
+        batch = dataset.batch(sentences).to(self.device)
+        given = constraints.take(padded_words(dataset.trees, sentences)[0])
         encodings = [member.network.encode(batch) for member in members]
-        if len(encodings) == 1 and self.arc_bias is None:
-            heads = first.decoder.heads(encodings[0], batch.mask)
-        else:
-            heads = best_trees(self.arc_scores(batch, encodings), batch.mask)
-        labels = [
-            member.label_weight * member.network.labeler(encoded, heads)
+        networks = [(member.network, encoded) for member, encoded in zip(members, encodings, strict=True)]
+        labelers = [
+            (member.label_weight, member.network.labeler.scorer(encoded))
             for member, encoded in zip(members, encodings, strict=True)
             if member.label_weight
         ]
-        tags = first.tagger(encodings[0][:, 1:]).argmax(-1) if first.tagger else batch.tags
-        return torch.stack([tags, heads, best_relations(sum(labels[1:], labels[0]), heads)])
+
+        def relations(*arcs: Tensor) -> Tensor:
+            return _total([weight * score(*arcs) for weight, score in labelers])
+
+        taggers = [network.tagger(encoded[:, 1:]).float() for network, encoded in networks if network.tagger]
+        tags = None if self.needs_tags else _total(taggers) / len(taggers)
+        first = members[0].network
+        if first.architecture.decoder.scores_arcs:
+            heads, arcs = None, self.arc_scores(batch, encodings)
+        else:
+            heads = first.decoder.heads(encodings[0], batch.mask)
+            arcs = _arc_scores_near(first.decoder, encodings[0], batch.mask, heads, confidence or given.binds_arcs)
+        return decode(Scores(batch.mask, arcs, relations, tags, heads), given, confidence=confidence)
 
     @cached_property
     def _ready(self) -> list[Member]:
@@ -129,9 +174,16 @@ class Parser:
         return [m._replace(network=copy.deepcopy(m.network).to(self.device, dtype).eval()) for m in self.members]
 
 
-def best_relations(scores: Tensor, heads: Tensor) -> Tensor:
-    """`root` labels the word whose head is 0, and no other."""
-    return torch.where(heads == 0, ROOT_RELATION, scores[..., 1:].argmax(-1) + 1)
+def _total(scores: Sequence[Tensor]) -> Tensor:
+    return sum(scores[1:], scores[0])
+
+
+def _arc_scores_near(decoder: Decoder, encoded: Tensor, mask: Tensor, heads: Tensor, needed: bool) -> Tensor:
+    """Return arc scores for a decoder that only searches: its own estimate if it has one, or else `scores_near`."""
+    if needed and (estimate := getattr(decoder, "arc_scores_near", None)):
+        scores: Tensor = estimate(encoded, mask, heads)
+        return scores
+    return scores_near(heads, mask)
 
 
 def arc_biases(arc_bias: Floats, tags: Tensor) -> Tensor:

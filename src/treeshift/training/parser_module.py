@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 
 from treeshift.parsing.dataset import Batch, Dataset
+from treeshift.parsing.inference.decoding import best_relations
 from treeshift.parsing.network import Network
-from treeshift.parsing.parser import best_relations
 from treeshift.runtime.bounds import Count, Fraction, NonNegative, Positive
 from treeshift.training.mixture import Curriculum
 from treeshift.training.module import TrainingModule

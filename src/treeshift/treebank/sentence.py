@@ -96,8 +96,9 @@ class Sentence:
         return sent_id_in(self.comments)
 
     def with_tree(self, heads: Sequence[int], deprels: Sequence[str]) -> Self:
-        """Return the same words under another tree. DEPS described the old one, so it is cleared."""
-        extras = tuple(Extra(before, (*fields[:8], BLANK, fields[9])) for before, fields in self.extras)
+        """Return the same words under another tree, without the DEPS and empty nodes that described the old one."""
+        ranges = (extra for extra in self.extras if "." not in extra.fields[0])
+        extras = tuple(Extra(before, (*fields[:8], BLANK, fields[9])) for before, fields in ranges)
         return replace(self, heads=tuple(heads), deprels=tuple(deprels), deps=(BLANK,) * len(self), extras=extras)
 
     def error(self, cause: str, word: int = 0) -> InputError:

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from treeshift.parsing import network
 from treeshift.parsing.dataset import Batch
-from treeshift.parsing.inference.transitions import State, beam_search, oracle
+from treeshift.parsing.inference.transitions import State, Steps, beam_search, oracle
 from treeshift.parsing.layers import SharedDropout, projection
 from treeshift.runtime.bounds import Count
 
@@ -35,8 +35,7 @@ class Decoder(network.Decoder):
 
     def loss(self, encoded: Tensor, batch: Batch) -> Tensor:
         steps = oracle(batch.heads, batch.mask)
-        hidden, _ = self.lstm(_summed(self.as_input(encoded), steps.tops, steps.parents))
-        scores = self._point(self.dropout(hidden), *self._targets(encoded, batch.mask))
+        scores = self._step_scores(encoded, batch.mask, steps)
         return -scores.gather(2, steps.targets[..., None])[..., 0].where(steps.mask, 0).sum()
 
     def heads(self, encoded: Tensor, mask: Tensor) -> Tensor:
@@ -44,6 +43,23 @@ class Decoder(network.Decoder):
 
     def quick_heads(self, encoded: Tensor, mask: Tensor) -> Tensor:
         return self._search(encoded, mask, 1)
+
+    def arc_scores_near(self, encoded: Tensor, mask: Tensor, heads: Tensor) -> Tensor:
+        """Estimate log-probabilities `[batch, dependent, 1 + head]` from the steps that build the trees `heads`.
+
+        An arc scores by the highest probability with which the head, while on top of the stack, points at the word.
+        """
+        steps = oracle(heads, mask)
+        scores = self._step_scores(encoded, mask, steps).masked_fill(~steps.mask[..., None], -torch.inf)
+        by_head = scores.new_full((len(mask), encoded.size(1), encoded.size(1)), -torch.inf)
+        by_head.scatter_reduce_(1, steps.tops[..., None].expand_as(scores), scores, "amax")
+        by_head.diagonal(dim1=1, dim2=2).fill_(-torch.inf)
+        return by_head.mT[:, 1:].masked_fill(~mask[..., None], 0).log_softmax(-1)
+
+    def _step_scores(self, encoded: Tensor, mask: Tensor, steps: Steps) -> Tensor:
+        """Return `[batch, step, 1 + word]`: the log-probability of each target, when the given steps are taken."""
+        hidden, _ = self.lstm(_summed(self.as_input(encoded), steps.tops, steps.parents))
+        return self._point(self.dropout(hidden), *self._targets(encoded, mask))
 
     def _search(self, encoded: Tensor, mask: Tensor, beam: int) -> Tensor:
         inputs, targets = self.as_input(encoded), self._targets(encoded, mask)

@@ -1,0 +1,150 @@
+"""Parsing a sentence that is partly annotated, and confidence."""
+
+import json
+from dataclasses import asdict, replace
+
+import numpy as np
+import pytest
+import torch
+from scoring import UD, random_scores
+from trees import all_trees, is_tree, random_trees, tree
+
+import treeshift
+from treeshift.parsing.inference.annotating import decode_sentences
+from treeshift.parsing.inference.calibration import Calibration, fit_calibration
+from treeshift.runtime.errors import InputError
+from treeshift.treebank.sentence import Sentence
+
+
+def partly_hidden(rng, sentence, deprels=("nsubj", "obj", "nmod:poss", "Mine")):
+    """Some of the tree's heads, and some relations, of which a model may know none."""
+    heads = [head if rng.random() < 0.4 else -1 for head in sentence.heads]
+    heads[rng.integers(len(heads))] = -1
+    labels = [(str(rng.choice(deprels)) if head else "root") if rng.random() < 0.4 else "_" for head in sentence.heads]
+    return sentence.with_tree(heads, labels)
+
+
+def keeps(given, heads):
+    return all(
+        old in (-1, new) and (deprel == "_" or (deprel == "root") == (new == 0))
+        for old, deprel, new in zip(given.heads, given.deprels, heads, strict=True)
+    )
+
+
+def log_softmax(scores):
+    return scores - np.logaddexp.reduce(scores, -1, keepdims=True)
+
+
+def test_completion_finds_the_enumerated_best_tree():
+    rng = np.random.default_rng(0)
+    sentences = [partly_hidden(rng, sentence) for sentence in random_trees(0, 100, longest=4)]
+    arcs, relations, _ = random_scores(rng, sentences)
+    parsed = decode_sentences(sentences, UD, arcs, relations, rules=False)
+    trees = {length: all_trees(length) for length in range(1, 5)}
+    for given, result, scores, by_relation in zip(sentences, parsed, arcs, relations, strict=True):
+        for word, relation in enumerate(given.relations):
+            if relation in UD.relations[1:]:
+                scores[word] += log_softmax(by_relation[word, :, 1:])[:, UD.relations.index(relation) - 1]
+        totals = {heads: scores[range(len(heads)), heads].sum() for heads in trees[len(given)] if keeps(given, heads)}
+        assert result.heads == max(totals, key=totals.get)
+
+
+@pytest.mark.parametrize("rules", [False, True])
+def test_a_parser_keeps_all_that_is_given(parser_of, decoder, rules):
+    rng, parser = np.random.default_rng(0), replace(parser_of("rnn", decoder), rules=rules)
+    sentences = [partly_hidden(rng, sentence) for sentence in random_trees(1, 30)]
+    whole = random_trees(2, 5)
+    parsed = parser.parse(sentences + whole)
+    assert parsed[30:] == parser.parse(whole)
+    for given, result in zip(sentences, parsed, strict=False):
+        assert is_tree(result.heads)
+        assert keeps(given, result.heads)
+        assert all(old in ("_", new) and new != "_" for old, new in zip(given.deprels, result.deprels, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("arcs", "message"),
+    [
+        ("2/_ 1/_ _/_", "line 2 .*cycle"),
+        ("_/_ 2/obj _/_", "line 3 .*cycle"),
+        ("0/_ _/_ _/root", "line 4 .*second root"),
+        ("_/_ 9/_ _/_", "line 3 .*HEAD is 9"),
+        ("_/_ 1/root _/_", "line 3 .*HEAD is 1, not 0"),
+        ("2/_ _/obj 2/_", "line 3 .*no word can be the root"),
+    ],
+)
+def test_arcs_that_no_tree_can_hold_are_refused_by_line(parser_of, tmp_path, arcs, message):
+    rows = (f"{n}\tw\t_\tNOUN\t_\t_\t{arc}\t_\t_\n".replace("/", "\t") for n, arc in enumerate(arcs.split(), 1))
+    (tmp_path / "in.conllu").write_text("# sent_id = 1\n" + "".join(rows))
+    with pytest.raises(InputError, match=rf"in\.conllu, {message}"):
+        parser_of().parse(treeshift.read(tmp_path / "in.conllu"))
+
+
+@pytest.mark.parametrize("heads", [[0, 0, 0, 0, 0], [0, 1, 2, 3, 4]])
+def test_a_tokenisers_filler_heads_are_not_annotation(parser_of, heads):
+    parser = parser_of()
+    assert parser.parse([tree(heads, deprels=["_"] * 5)]) == parser.parse(
+        [Sentence.of(tree(heads).forms, ["NOUN"] * 5)]
+    )
+
+
+def test_whole_trees_are_parsed_anew_unless_kept(parser_of):
+    parser, (first, second, third) = parser_of(), random_trees(3, 3)
+    first, second = replace(first, deps=("0:root",) * len(first)), Sentence.of(second.forms, second.upos)
+    assert parser.parse([first])[0].heads != first.heads
+    assert parser.parse([first, second, third], keep=True) == [first, *parser.parse([second]), third]
+    assert parser.parse([first], keep=True, confidence=True) == [first]
+    with pytest.raises(InputError, match="cycle"):
+        parser.parse([tree([2, 1])], keep=True)
+
+
+@pytest.mark.parametrize("rules", [False, True])
+def test_a_parser_that_predicts_tags_keeps_the_given_ones(parser_of, rules):
+    parser = replace(parser_of(features="frozen"), rules=rules)
+    network = parser.members[0].network
+    network.tagger = torch.nn.Linear(network.encoder.size, len(parser.vocabulary.tags))
+    network.embedding.tags.register_forward_pre_hook(lambda _, tags: tags[0].clamp(min=0))
+    sentence = Sentence.of(["a", "b", "c", "d"], ["_", "INTJ", "Mine", "_"])
+    (parsed,) = parser.parse([sentence])
+    assert parsed.upos[1:3] == ("INTJ", "Mine")
+    assert {parsed.upos[0], parsed.upos[3]} <= set(parser.vocabulary.tags)
+    np.testing.assert_allclose(parser.decode(parser.dataset([sentence])).tag_probabilities.sum(1), [1] * 4, rtol=1e-5)
+
+
+def test_confidence_is_written_replaced_and_dropped(parser_of, decoder):
+    parser = replace(parser_of("rnn", decoder), calibration=Calibration(0.5, -3.0))
+    misc = ("_", "Confidence=0.5", "A=b|Confidence=0.5|c", "_")
+    sentence = replace(tree([2, -1, -1, 2], deprels=["obj", "_", "obj", "_"]), misc=misc)
+    (numbers,) = parser.confidences([sentence])
+    assert numbers[0] == 1
+    assert ((numbers[1:] > 0) & (numbers[1:] < 1)).all()
+    written = [f"Confidence={number:.2f}" for number in numbers]
+    assert parser.parse([sentence], confidence=True)[0].misc == (*written[:2], f"A=b|c|{written[2]}", written[3])
+    assert parser.parse([sentence])[0].misc == ("_", "_", "A=b|c", "_")
+
+
+@torch.no_grad()
+def test_raw_confidence_is_the_probability_of_the_head_times_that_of_the_relation(parser_of):
+    parser = replace(parser_of(), rules=True)
+    dataset = parser.dataset(random_trees(4, 1))
+    prediction, batch, network = parser.decode(dataset), dataset.batch(np.arange(1)), parser.members[0].network
+    labels = network.labeler(network.encode(batch), torch.from_numpy(prediction.heads)[None])[0, :, 1:].softmax(-1)
+    expected = [
+        float(arcs[head].exp() * (by_relation[relation - 1] if head else 1))
+        for arcs, by_relation, head, relation in zip(parser.arc_scores(batch)[0], labels, *prediction[1:3], strict=True)
+    ]
+    np.testing.assert_allclose(prediction.confidence, expected, atol=1e-5)
+
+
+def test_calibration_recovers_the_truth_and_leans_on_its_prior_when_words_are_few():
+    rng, truth = np.random.default_rng(0), Calibration(0.4, -1.5)
+    raw = rng.beta(1, 0.4, 20_000)
+    right = rng.random(len(raw)) < truth(raw)
+    fitted = fit_calibration(raw, right)
+    assert asdict(fitted) == pytest.approx(asdict(truth), abs=0.05)
+    assert Calibration(**json.loads(json.dumps(asdict(fitted)))) == fitted
+    assert fit_calibration(raw[:0], right[:0], truth) == truth
+    for outcome in (False, True):  # twenty words that all went one way
+        few = fit_calibration(raw[:20], np.full(20, outcome), truth)(raw).mean()
+        assert 0.02 < few < 0.98
+        assert (few > truth(raw).mean()) == outcome
