@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import user_path
-from treeshift.treebank.reading import read
+from treeshift.text.reading import read
 from treeshift.treebank.sentence import Sentence
 from treeshift.treebank.writing import write
 
