@@ -3,16 +3,19 @@
 import re
 import sys
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from treeshift.cli import download, evaluation, jobs, packs, parsing, projection, reporting
+from treeshift.cli.help import use_plain_help
 from treeshift.runtime.errors import short_errors
 
 _HOME = re.compile(r"^((?:--[\w-]+=)?)~(?=/)")  # a shell leaves it alone in quotes, and in --output=~/file
 
 app = typer.Typer(
-    help="A dependency parser for a language with no treebank.",
+    context_settings={"help_option_names": ["-h", "--help"]},
+    rich_markup_mode=None,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -30,8 +33,34 @@ app.command()(reporting.workspace)
 app.command()(download.download)
 app.command()(jobs.similarity)
 app.command()(jobs.demo)
+use_plain_help(app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"treeshift {version('treeshift')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """A dependency parser for a language with no treebank.
+
+    To try it, and to read about a command:
+
+    \b
+      treeshift demo
+      treeshift parse --help
+    """
 
 
 def main() -> None:
+    """Run the command line, and end on a user's mistake with one line."""
     with short_errors():
         app([_HOME.sub(lambda found: f"{found[1]}{Path.home()}", argument) for argument in sys.argv[1:]])
