@@ -27,8 +27,10 @@ $(VENV)/.base: pyproject.toml constraints.txt
 	$(PIP) --editable .
 	touch $@
 
+# eflomal compiles C. Where that fails, all else is installed, and its tests skip.
 $(VENV)/.all: $(VENV)/.base
-	$(PIP) --editable '.[eflomal,launchers,workspaces,notebooks,dev]'
+	$(PIP) --editable '.[launchers,workspaces,notebooks,dev]'
+	$(PIP) --editable '.[eflomal]' || echo 'eflomal did not build, so --aligner eflomal is not available' >&2
 	touch $@
 
 # SuPar gets a folder of its own, and shares our torch.
