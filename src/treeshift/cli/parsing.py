@@ -18,15 +18,21 @@ from treeshift.treebank.reading import stream
 def parse(
     model: Annotated[Path, Argument(metavar="MODEL_DIR", help="The model folder of a run.")],
     text: Annotated[
-        str, Argument(metavar="[IN]", help="CoNLL-U, word<TAB>tag lines, or tokenised lines.")
+        str,
+        Argument(metavar="[IN]", help="CoNLL-U, word<TAB>tag lines, or text. Standard input if not given."),
     ] = STANDARD_INPUT,
     output: Output = None,
     device: Device = "auto",
     fp32: Annotated[bool, Option("--fp32", help="Keep to fp32 on a processor that has bf16.")] = False,
 ) -> None:
-    """Give each sentence a dependency tree."""
-    if output:
-        refuse_to_overwrite(output, [Path(text), *model.glob("*")])
+    """Give each sentence a dependency tree.
+
+    Example:
+
+    \b
+      treeshift parse runs/ja/model text.conllu -o parsed.conllu
+    """
+    refuse_to_overwrite(output, [Path(text), model])
     tune_process()
     parser = replace(treeshift.load(model, device), exact=fp32)
     emit(parser.stream(stream(text)), output)

@@ -9,6 +9,7 @@ from torch import Tensor
 
 
 def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
+    """Save tensors with the usual permissions, and raise OSError if the disk is full."""
     path.touch()
     usual_mode = path.stat().st_mode  # the library would let none but the owner read a shared model or cache
     try:
