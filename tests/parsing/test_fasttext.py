@@ -56,6 +56,11 @@ def test_a_word_is_found_as_written_then_in_lower_case_with_any_digits(lexicon_o
     np.testing.assert_array_equal(vectors, np.float16(expected))
 
 
+def test_a_word_cut_off_in_mid_letter_is_passed_over(lexicon_of):
+    content = b"2 2\n" + "a猫".encode()[:3] + b" 1 2\ndog 3 4\n"
+    np.testing.assert_array_equal(lexicon_of(content).vectors([["dog", "a"]]), [[3, 4], [0, 0]])
+
+
 def test_each_language_has_its_own_rotation(lexicon_of):
     rng = np.random.default_rng(0)
     words = ["".join(chr(97 + int(digit)) for digit in str(number)) for number in range(9000)]
@@ -78,7 +83,7 @@ def test_each_language_has_its_own_rotation(lexicon_of):
         ("2 2\na 1 2\nb 1 1,5\n", None, "xx.vec, line 3: a value is not a number"),
         ("2 2\na 1 nan\nb 1 1\n", None, "xx.vec, line 2: a value is not a number"),
         ("2 2\na 1 2\nb 1 1e9\n", None, "xx.vec, line 3: a value is not a number within"),
-        (b"1 2\n\xe9 1 2\n", None, "xx.vec, line 2: the text is not UTF-8"),
+        (b"5 2\n" + b"\xe9t\xe9 1 2\n" * 5, None, "xx.vec, line 2: the text is not UTF-8"),
         (TEXT, "1 0\n", "xx.txt: a rotation of these vectors has 2 lines"),
         (TEXT, "1 0\n0 1 0\n", "xx.txt, line 2: 3 values where 2 should be"),
     ],

@@ -121,6 +121,7 @@ def test_a_new_tree_keeps_ranges_and_drops_empty_nodes_and_deps(saved):
 
 SAVINGS = {
     "Windows line ends": lambda text: text.replace("\n", "\r\n"),
+    "Windows line ends converted twice": lambda text: text.replace("\n", "\r\r\n"),
     "old Mac line ends": lambda text: text.replace("\n", "\r"),
     "byte-order mark": lambda text: "\ufeff" + text,
     "joined files": lambda text: "\ufeff" + text.replace("\n\n", "\n\n\ufeff"),
@@ -221,6 +222,13 @@ def test_an_empty_file_is_no_treebank(saved, text):
         (CLEAN.replace("4-5", "5-Apr"), "line 10 (sent_id one): the id is '5-Apr' where 4 should be. A range"),
         (CLEAN.replace("4-5", "4-9"), "line 10 (sent_id one): the id is '4-9'"),
         (CLEAN.replace("\t4\tadvmod", "\t4.0\tadvmod"), "line 12 (sent_id one): HEAD is '4.0'"),
+        (ROW.format("1-" + "9" * 5000, "_") + ROW.format(1, 0), "line 1: the id is '1-999"),
+        ("DET\tThe\nNOUN\tdog\n", "line 1: the tags come before the words"),
+        ("1\tThe\n2\tdog\n\n1\tHi\n", "line 1: the first column numbers the lines"),
+        ("dog\tNOUN\nbarks\tVERB 3sg\n", "line 2: the tag 'VERB 3sg' has a space"),
+        ("Ann\tThe dog barks .\nBo\tSo it does .\n", "line 1: a tab in tokenised text"),
+        ("# global.columns = ID UPOS\n1\tX\n", "line 1: global.columns must name FORM"),
+        ("# global.columns = ID FORM\n# c\n1\ta\tX\n", "line 3: the line has 3 columns, but global.columns names 2"),
         (ROW.format("0.1", "_"), "line 1: the sentence has no words"),
         ("# sent_id = s\n\n" + ROW.format(1, 0), "line 1 (sent_id s): comments with no words"),
     ],

@@ -15,6 +15,7 @@ UNSCORED_TAGS = ("PUNCT", "SYM")
 BLANK = "_"
 NO_HEAD = -1
 MAX_WORDS = 2000
+MAX_WORD_LENGTH = 10_000  # characters
 
 
 class Extra(NamedTuple):

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from treeshift.treebank.fields import UPOS, error_at
+from treeshift.treebank.headers import COLUMNS_HEADER
 from treeshift.treebank.lines import MAX_LINE, Piece, display_name, lines_of, text_pieces
 from treeshift.treebank.rows import NOT_TABS, is_comment
 
@@ -22,7 +23,7 @@ _ROWS_SEPARATED_BY = {
     "semicolons": re.compile(rf'"?\d[\d.-]*"?(;[^;]*){{9,}}|\S+;"?{_TAG}"?'),
 }
 _ID_AND_TEXT = re.compile(r"(?=\S*\d)(\S+) *\t+([^\t]+)")
-_SEVERAL_WORDS = re.compile(r"\S\s+\S|\w[.!?。！？।]")
+_SEVERAL_WORDS = re.compile(r"\S\s+\S|\w[.!?。！？।]$|[^\0-\x7f]{8}")  # scripts without spaces too
 _TWO_PHRASES = re.compile(r"[^\t]+\t+ *\S+( \S+){2,}[^\t]*")
 
 
@@ -52,31 +53,31 @@ def open_text(path: str | Path) -> TextFile:
     """Find a file's layout from its start. Nothing is read twice, so the file may be a pipe."""
     name, pieces = display_name(path), text_pieces(path)
     opening: list[Piece] = []
-    rows: list[tuple[int, str]] = []
-    text = ""
+    size = 0
     for piece in pieces:
         opening.append(piece)
-        text += piece.text
-        rows = _first_rows(text)
-        if len(rows) > _SAMPLE_ROWS or len(text) > 2 * MAX_LINE:
-            break
-    return TextFile(name, _layout(name, rows[:_SAMPLE_ROWS]), itertools.chain(opening, pieces))
+        size += len(piece.text)
+        if size > MAX_LINE or len(_first_rows(piece.text, 2 * _SAMPLE_ROWS)) == 2 * _SAMPLE_ROWS:
+            break  # with rows to spare, since the piece may end inside one
+    text = "".join(piece.text for piece in opening)
+    return TextFile(name, _layout(name, text), itertools.chain(opening, pieces))
 
 
-def _first_rows(text: str) -> list[tuple[int, str]]:
-    """Return the first lines that are neither blank nor comments: one more than the sample, which may be cut short."""
+def _first_rows(text: str, count: int) -> list[tuple[int, str]]:
+    """Return the first lines that are neither blank nor comments, with their numbers."""
     lines = ((number, line.strip()) for number, line in enumerate(text.split("\n"), 1))
     rows = (
         (number, row[:_LONGEST_SAMPLE])
         for number, row in lines
         if row and not is_comment(row) and not (row.startswith('"#') and "\t" not in row)
     )
-    return list(itertools.islice(rows, _SAMPLE_ROWS + 1))
+    return list(itertools.islice(rows, count))
 
 
-def _layout(name: str, numbered_rows: list[tuple[int, str]]) -> Layout:
+def _layout(name: str, text: str) -> Layout:
+    numbered_rows = _first_rows(text, _SAMPLE_ROWS)
     rows = [row for _, row in numbered_rows]
-    if not rows:
+    if not rows or COLUMNS_HEADER.match(text.lstrip()):
         return Layout.COLUMNS
     if _have_ids(rows):
         return Layout.IDS

@@ -9,7 +9,7 @@ from typing import NamedTuple, TextIO
 from xopen import xopen
 
 from treeshift.runtime.errors import InputError
-from treeshift.runtime.files import user_path
+from treeshift.runtime.files import refuse_to_overwrite, user_path
 from treeshift.treebank.fields import error_at
 
 STANDARD_INPUT = "-"
@@ -29,15 +29,17 @@ class Piece(NamedTuple):
     text: str
 
 
-def text_pieces(path: str | Path, *, errors: str = "surrogateescape") -> Iterator[Piece]:
+def text_pieces(path: str | Path, *, lenient: bool = False) -> Iterator[Piece]:
     """Yield the text of a UTF-8 file, plain or compressed, about `PIECE_SIZE` characters at a time.
 
-    Every line end becomes a line feed. Bytes that are not UTF-8 are refused, unless `errors` is "replace".
+    Every line end becomes a line feed. Bytes that are not UTF-8 are refused, unless `lenient` makes them U+FFFD.
     """
     name = display_name(path)
     source = sys.stdin.buffer if str(path) == STANDARD_INPUT else user_path(path)
+    errors = "replace" if lenient else "surrogateescape"
     try:
         with xopen(source, "rt", encoding="utf-8", errors=errors, newline="", threads=0) as file:
+            refuse_to_overwrite(None, [Path(path)])  # with `>> input`, a command would read its own output for ever
             line = 1
             for text in _without_byte_order_marks(_with_line_feeds(file)):
                 fault = _NOT_UTF8.search(text) if "\0" in text or not text.isascii() else None
@@ -54,9 +56,9 @@ def text_pieces(path: str | Path, *, errors: str = "surrogateescape") -> Iterato
         raise InputError(f"{name}: the compressed file is damaged or cut short ({error})") from error
 
 
-def numbered_lines(path: str | Path) -> Iterator[tuple[int, str]]:
+def numbered_lines(path: str | Path, *, lenient: bool = False) -> Iterator[tuple[int, str]]:
     """Yield each line of a file with its number, and without its end."""
-    return lines_of(text_pieces(path), display_name(path))
+    return lines_of(text_pieces(path, lenient=lenient), display_name(path))
 
 
 def lines_of(pieces: Iterable[Piece], name: str) -> Iterator[tuple[int, str]]:

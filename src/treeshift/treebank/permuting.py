@@ -16,15 +16,15 @@ _COPY_OF = re.compile(r"(?<=CopyOf=)\d+")
 
 
 def permute(sentence: Sentence, order: Sequence[int]) -> Sentence:
-    """`order` lists 0-based word indices, first word first. MISC records each word's `OriginalId`."""
+    """Return the sentence in `order`, which lists 0-based word indices. MISC records each word's `OriginalId`."""
     new_ids = [0] * (len(sentence) + 1)
     for new_id, word in enumerate(order, 1):
         new_ids[word + 1] = new_id
 
     def renumber(identifier: str) -> str:
-        """An empty node stays behind the word that it followed."""
+        """Return the new id of a word or an empty node, which stays behind the word that it followed."""
         word, dot, rest = identifier.partition(".")
-        if not word.isdecimal() or int(word) > len(sentence):
+        if not word.isdecimal() or len(word) > 9 or int(word) > len(sentence):
             raise sentence.error(f"DEPS or MISC refers to '{identifier}', which is not in the sentence")
         return f"{new_ids[int(word)]}{dot}{rest}"
 
@@ -32,7 +32,7 @@ def permute(sentence: Sentence, order: Sequence[int]) -> Sentence:
         return tuple([column[word] for word in order])
 
     def spacing(misc: str, last_id: int) -> str:
-        """What is said about the gap after a token holds only while the same word follows."""
+        """Return MISC without what it says about the gap after a token, unless the same word still follows."""
         if last_id < len(sentence) and new_ids[last_id + 1] == new_ids[last_id] + 1:
             return misc
         return "|".join(item for item in misc.split("|") if not item.startswith(_ABOUT_NEIGHBOURS)) or BLANK
@@ -63,12 +63,13 @@ def permute(sentence: Sentence, order: Sequence[int]) -> Sentence:
 
 
 def as_copy(sentence: Sentence, number: int) -> Sentence:
-    """A further order of a sentence has an id of its own, opens no document or paragraph, and is no translation."""
+    """Mark a further order of a sentence: give it an id of its own, and drop `newdoc`, `newpar` and `parallel_id`."""
     comments = [line for line in sentence.comments if not comment_pair(line)[0].startswith(_SAID_ONCE)]
     return with_comment(replace(sentence, comments=tuple(comments)), "sent_id", f"{sentence.sent_id}-order{number}")
 
 
 def with_comment(sentence: Sentence, key: str, value: str) -> Sentence:
+    """Return the sentence with the comment `# key = value`, in place of any with that key."""
     keys = [comment_pair(line)[0] for line in sentence.comments]
     place = keys.index(key) if key in keys else len(keys)
     comments = (*sentence.comments[:place], f"# {key} = {value}", *sentence.comments[place + 1 :])
@@ -76,6 +77,7 @@ def with_comment(sentence: Sentence, key: str, value: str) -> Sentence:
 
 
 def text_of(sentence: Sentence) -> str:
+    """Return the text that the tokens and their `SpaceAfter` spell."""
     tokens = list(zip(sentence.forms, sentence.misc, strict=True))
     for before, fields in reversed(sentence.extras):
         if "-" in fields[0]:
@@ -90,20 +92,22 @@ def _range_end(identifier: str) -> int:
 
 
 def _run_length(ids: Sequence[int]) -> int:
+    """Count the ids that stand where they would if all counted up from the first."""
     return sum(identifier == expected for expected, identifier in enumerate(ids, ids[0]))
 
 
 def _deps(deps: str, renumber: Callable[[str], str]) -> str:
+    """Return DEPS with its heads renumbered, and sorted by head as UD requires."""
     if deps == BLANK:
         return deps
     arcs = [(renumber(head), relation) for head, _, relation in (arc.partition(":") for arc in deps.split("|"))]
     if len(arcs) > 1:
-        arcs.sort(key=lambda arc: ([int(part) for part in re.findall(r"\d+", arc[0])], arc[1]))
+        arcs.sort(key=lambda arc: ([int(part) for part in re.findall(r"\d{1,9}", arc[0])], arc[1]))
     return "|".join(map(":".join, arcs))
 
 
 def _with_original_id(misc: str, original_id: int) -> str:
-    """A sentence that is reordered again keeps its first ids."""
+    """Add `OriginalId` to MISC, unless an earlier reordering has."""
     if f"{ORIGINAL_ID}=" in misc:
         return misc
     return f"{ORIGINAL_ID}={original_id}" if misc == BLANK else f"{misc}|{ORIGINAL_ID}={original_id}"

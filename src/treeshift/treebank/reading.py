@@ -2,27 +2,27 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from treeshift.runtime.errors import InputError
+from treeshift.treebank.fields import MAX_WORD_LENGTH, MAX_WORDS, error_at
+from treeshift.treebank.headers import Block, in_standard_columns
 from treeshift.treebank.layouts import Layout, TextFile, open_text
 from treeshift.treebank.lines import STANDARD_INPUT as STANDARD_INPUT
 from treeshift.treebank.lines import numbered_lines as numbered_lines
-from treeshift.treebank.rows import MAX_LINES, TOO_LONG
-from treeshift.treebank.sentence import MAX_WORDS, Sentence, error_at
-from treeshift.treebank.spreadsheets import tidied
+from treeshift.treebank.rows import MAX_CHARACTERS, MAX_LINES, TOO_LONG, WORD_TOO_LONG
+from treeshift.treebank.sentence import Sentence
+from treeshift.treebank.spreadsheets import undo_spreadsheet
 from treeshift.treebank.validation import check_tree
 
 # No-break spaces join the parts of a word, and so does a thin space between digits.
 _WORD = re.compile(r"\S+(?:(?:[\u00a0\u2007\u202f]+|(?<=\d)\u2009(?=\d))\S+)*")
 
-Lines = Iterable[tuple[int, str]]
-
 
 def read(path: str | Path) -> list[Sentence]:
-    """All sentences of a file, plain or compressed. They need not have trees."""
+    """Return all sentences of a file, plain or compressed. They need not have trees."""
     return list(stream(path))
 
 
@@ -37,14 +37,15 @@ def read_trees(path: str | Path) -> list[Sentence]:
 
 
 def stream(path: str | Path, *, keep_empty: bool = False) -> Iterator[Sentence]:
-    """One sentence at a time. With `keep_empty`, an empty line of tokenised text is a sentence of no words."""
+    """Yield one sentence at a time. With `keep_empty`, an empty line of tokenised text is a sentence of no words."""
     yield from sentences_in(open_text(path), keep_empty=keep_empty)
 
 
 def sentences_in(file: TextFile, *, keep_empty: bool = False) -> Iterator[Sentence]:
     """Like `stream`, for a file that is already open."""
     if file.has_columns:
-        return (Sentence.from_lines(block, file.name, start) for start, block in _blocks(file.lines()))
+        blocks = in_standard_columns(_blocks(file), file.name)
+        return (Sentence.from_lines(block, file.name, start) for start, block in blocks)
     sentences = (_tokenised(file, number, line) for number, line in file.lines())
     return sentences if keep_empty else filter(len, sentences)
 
@@ -54,19 +55,23 @@ def split_words(line: str) -> list[str]:
     return line.split() if line.isascii() else _WORD.findall(line)
 
 
-def _blocks(lines: Lines) -> Iterator[tuple[int, list[str]]]:
-    """Runs of lines between blank ones. A run that is too long for a sentence ends early, to be refused."""
+def _blocks(file: TextFile) -> Iterator[Block]:
+    """Yield the runs of lines between blank ones. A run with too many lines ends early, to be refused."""
     block: list[str] = []
-    start, separator = 0, ""
-    for number, line in itertools.chain(lines, [(0, "")]):
+    start, size, separator = 0, 0, ""
+    for number, line in itertools.chain(file.lines(), [(0, "")]):
         if line and not line.isspace() and len(block) <= MAX_LINES:
             if not block:
                 start = number
             block.append(line)
+            size += len(line)
+            if size > MAX_CHARACTERS:
+                cause = f"the sentence's comments and rows have more than {MAX_CHARACTERS:,} characters, the limit"
+                raise error_at(file.name, start, None, cause)
             continue
         if block:
-            yield start, tidied(block, padded="\t" in separator + line)
-        block, separator = [], line
+            yield start, undo_spreadsheet(block, padded="\t" in separator + line)
+        block, size, separator = [], 0, line
 
 
 def _tokenised(file: TextFile, number: int, line: str) -> Sentence:
@@ -82,4 +87,6 @@ def _tokenised(file: TextFile, number: int, line: str) -> Sentence:
     forms = split_words(line)
     if len(forms) > MAX_WORDS:
         raise error_at(file.name, number, None, TOO_LONG)
+    if max(map(len, forms), default=0) > MAX_WORD_LENGTH:
+        raise error_at(file.name, number, None, WORD_TOO_LONG)
     return replace(Sentence.of(forms), comments=comments, file=file.name, line=number, one_line=True)

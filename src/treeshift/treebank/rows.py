@@ -8,9 +8,11 @@ from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value
 
 from treeshift.runtime.errors import InputError
-from treeshift.treebank.fields import BLANK, MAX_WORDS, NO_HEAD, UPOS, Extra, error_at, sent_id_in
+from treeshift.treebank.fields import BLANK, MAX_WORD_LENGTH, MAX_WORDS, NO_HEAD, UPOS, Extra, error_at, sent_id_in
 
 MAX_LINES = 3 * MAX_WORDS  # room for comments, ranges and empty nodes
+MAX_CHARACTERS = 1_000_000  # of a sentence's comments and rows together
+WORD_TOO_LONG = f"a word has more than {MAX_WORD_LENGTH:,} characters, which is the limit"
 TOO_LONG = f"the sentence has more than {MAX_WORDS} words, which is the limit. Is a sentence break missing?"
 NOT_TABS = "the columns are separated by {}, but must be separated by tabs"
 
@@ -18,6 +20,7 @@ _COLUMNS = 10
 _IDS = tuple(map(str, range(1, MAX_LINES + 1)))
 _HEADS = {BLANK: NO_HEAD} | {str(head): head for head in range(MAX_WORDS + 1)}
 _TAGS = {spelling: tag for tag in UPOS for spelling in (tag.lower(), tag.title())}
+_UD_TAGS = frozenset([*UPOS, *_TAGS, BLANK])
 _TAGGED_HASH = re.compile(r"#\S*\t\S+")
 
 Cells = tuple[str, ...]
@@ -25,7 +28,7 @@ Columns = tuple[Cells, Cells, Cells, Cells, Cells, tuple[int, ...], Cells, Cells
 
 
 def is_comment(line: str) -> bool:
-    """In two columns, a word such as `#` or `#topic` and its tag are no comment."""
+    """Return whether a line is a comment. In two columns, a word such as `#` or `#topic` and its tag are none."""
     return line[0] == "#" and not ("\t" in line and _TAGGED_HASH.fullmatch(line.rstrip()))
 
 
@@ -39,7 +42,8 @@ def parse_columns(block: list[str], name: str, start: int) -> Columns:
         return error_at(name, start + len(comments) + row, sent_id_in(block), cause)
 
     if len(block) > MAX_LINES:
-        raise error(0, TOO_LONG)
+        too_many_comments = f"the comments and rows have more than {MAX_LINES:,} lines, which is the limit"
+        raise error(0, TOO_LONG) if len(rows) > MAX_WORDS else error(-len(comments), too_many_comments)
     if not rows:
         raise error(-1, "comments with no words under them. Remove them, or the blank line that follows")
     width = 2 if len(rows[0]) == 2 else _COLUMNS
@@ -47,10 +51,12 @@ def parse_columns(block: list[str], name: str, start: int) -> Columns:
         index = next(index for index, row in enumerate(rows) if len(row) != width or "" in row)
         raise error(index, _row_fault(rows[index], width))
     if width == 2:
+        if fault := _two_column_fault(rows):
+            raise error(*fault)
         rows = [[number, form, BLANK, tag, *[BLANK] * 6] for number, (form, tag) in zip(_IDS, rows, strict=False)]
 
     words, extras = rows, []
-    if next(zip(*rows, strict=True)) != _IDS[: len(rows)]:
+    if tuple([row[0] for row in rows]) != _IDS[: len(rows)]:
         words = []
         for index, row in enumerate(rows):
             if row[0] == _IDS[len(words)]:
@@ -67,8 +73,30 @@ def parse_columns(block: list[str], name: str, start: int) -> Columns:
     except KeyError as unknown:
         index = rows.index(words[heads.index(unknown.args[0])])
         raise error(index, f"HEAD is {unknown}, which is not the id of a word") from None
+    if len("".join(forms)) > MAX_WORD_LENGTH and len(longest := max(forms, key=len)) > MAX_WORD_LENGTH:
+        raise error(rows.index(words[forms.index(longest)]), WORD_TOO_LONG)
+    if any(map(str.isdecimal, deps)):  # CoNLL-X, whose last two columns hold a projective tree
+        misc = tuple(BLANK if head.isdecimal() else cell for head, cell in zip(deps, misc, strict=True))
+        deps = tuple(BLANK if cell.isdecimal() else cell for cell in deps)
     upos = cast(tuple[str, ...], tuple(map(_TAGS.get, tags, tags)))
     return forms, lemmas, upos, xpos, feats, numbers, deprels, deps, misc, comments, tuple(extras)
+
+
+def _two_column_fault(rows: list[list[str]]) -> tuple[int, str] | None:
+    """Return the row and the cause if two columns hold something other than words and their tags."""
+    forms, tags = zip(*rows, strict=True)
+    if not _UD_TAGS.issuperset(tags):
+        for index, tag in enumerate(tags):
+            if " " in tag:
+                return (
+                    index,
+                    f"the tag '{tag}' has a space. An id before a sentence needs a digit, on every line",
+                )
+        if len(rows) > 1 and _UD_TAGS.issuperset(forms):
+            return 0, "the tags come before the words. Swap the two columns"
+        if len(rows) > 1 and forms == _IDS[: len(rows)] and not all(map(str.isupper, tags)) and tags[0] != tags[1]:
+            return 0, "the first column numbers the lines. Two columns must be a word and its tag"
+    return None
 
 
 def _row_fault(row: list[str], width: int) -> str:
@@ -94,9 +122,10 @@ def _id_fault(identifier: str, expected: int) -> str:
 
 
 def _belongs_between_words(identifier: str, words_before: int, rows_after: int) -> bool:
+    """Return whether this is the id of a range or an empty node that fits its place."""
     try:
         parsed = parse_id_value(identifier)
-    except ParseException:
+    except (ParseException, ValueError):
         return False
     if not isinstance(parsed, tuple):
         return False

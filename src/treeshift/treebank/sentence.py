@@ -50,6 +50,8 @@ class Sentence:
     @classmethod
     def of(cls, forms: Sequence[str], upos: Sequence[str] | None = None) -> Self:
         """Return a sentence with no tree yet."""
+        if isinstance(forms, str):
+            raise InputError(f"a sentence is a list of words, not one string: {forms!r}")
         if upos is not None and len(upos) != len(forms):
             raise InputError(f"{len(forms)} words but {len(upos)} tags")
         blanks = (BLANK,) * len(forms)
@@ -88,7 +90,7 @@ class Sentence:
 
     @property
     def relations(self) -> tuple[str, ...]:
-        """DEPREL without subtypes, as it is trained on and scored."""
+        """Each DEPREL without its subtype, as it is trained on and scored."""
         return tuple(map(relation_of, self.deprels))
 
     @property

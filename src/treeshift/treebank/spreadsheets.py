@@ -15,15 +15,23 @@ _PROOF_OF_QUOTING = re.compile(
 )
 
 
-def tidied(lines: list[str], padded: bool) -> list[str]:
-    """The lines without a spreadsheet's quotes or spaces around cells. `padded`: a line of tabs borders them."""
+def undo_spreadsheet(lines: list[str], padded: bool) -> list[str]:
+    """Return a sentence's lines without a spreadsheet's quotes, and without spaces around cells.
+
+    `padded` says that a line of tabs borders them, which is how a spreadsheet saves a blank line.
+    """
     text = "\n".join(lines)
     cells = _QUOTED_CELL.findall(text) if '"' in text else []
     if cells and (_PROOF_OF_QUOTING.search(text) or (padded and any('"' in cell or "," in cell for cell in cells))):
-        lines = _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), text).split("\n")
+        text = _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), text)
+        lines = text.split("\n")
     if _has_space_beside_tab(text):
-        lines = [line if line.startswith("# ") else re.sub(" *\t *", "\t", line) for line in lines]
+        lines = [line if line.startswith("# ") else _strip_cells(line) for line in lines]
     return lines
+
+
+def _strip_cells(row: str) -> str:
+    return "\t".join(cell.strip(" ") for cell in row.split("\t"))
 
 
 def _has_space_beside_tab(text: str) -> bool:

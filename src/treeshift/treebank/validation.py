@@ -20,7 +20,7 @@ def check_tree(sentence: Sentence) -> None:
 
 
 def find_cycle(heads: Sequence[int]) -> int | None:
-    """The 0-based index of a word on a cycle, if there is one."""
+    """Return the 0-based index of a word on a cycle, if there is one."""
     first_reached_from = [0] * (len(heads) + 1)
     for start in range(1, len(heads) + 1):
         word = start

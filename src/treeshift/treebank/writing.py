@@ -1,10 +1,18 @@
 """Write CoNLL-U."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from conllu.parser import DEFAULT_FIELDS
+
+from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import user_path, write_parts
 from treeshift.treebank.sentence import Sentence
+
+_COMMENT = re.compile(r"#[^\0\n\r\ud800-\udfff]*")
+_CELL = re.compile(r"(?! )[^\0\t\n\r\ud800-\udfff]+(?<! )")
+_ORDINARY_BYTES = bytes(set(range(256)) - set(b"\0\t\n\r"))
 
 
 def write(sentences: Iterable[Sentence], path: str | Path) -> None:
@@ -13,5 +21,36 @@ def write(sentences: Iterable[Sentence], path: str | Path) -> None:
 
 
 def serialize(sentence: Sentence) -> str:
-    """Return a sentence as CoNLL-U, with the blank line that ends it."""
-    return "\n".join([*sentence.comments, *map("\t".join, sentence.rows()), "\n"])
+    """Return a sentence as CoNLL-U, with the blank line that ends it. Values that CoNLL-U cannot hold are refused."""
+    rows = sentence.rows()
+    text = "\n".join([*sentence.comments, *map("\t".join, rows), "\n"])
+    if not _is_plainly_sound(text, sentence.comments, rows):
+        _check_values(sentence, rows)
+    return text
+
+
+def _is_plainly_sound(text: str, comments: tuple[str, ...], rows: list[tuple[str, ...]]) -> bool:
+    """Return True for most sound sentences and for no other, far sooner than a look at each value could."""
+    try:
+        raw = text.encode()
+    except UnicodeEncodeError:
+        return False
+    separators = raw.translate(None, _ORDINARY_BYTES)
+    return (
+        separators == b"\n" * len(comments) + b"\t\t\t\t\t\t\t\t\t\n" * len(rows) + b"\n"
+        and all(map(all, rows))
+        and all(comment.startswith("#") for comment in comments)
+        and raw.find(b" ", raw.find(b"\t")) < 0
+    )
+
+
+def _check_values(sentence: Sentence, rows: list[tuple[str, ...]]) -> None:
+    for comment in sentence.comments:
+        if not _COMMENT.fullmatch(comment):
+            raise InputError(f"the comment {comment!r} cannot be written: it must start with # and be one line of text")
+    for row in rows:
+        for column, cell in zip(DEFAULT_FIELDS, row, strict=True):
+            if not _CELL.fullmatch(cell):
+                cause = "CoNLL-U holds no empty value, tab, line break or NUL, and no space at either end of a value"
+                where = f" of sentence {sentence.sent_id}" if sentence.sent_id else ""
+                raise InputError(f"word {row[0]}{where}: the {column.upper()} {cell!r} cannot be written. {cause}")

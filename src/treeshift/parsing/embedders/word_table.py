@@ -15,17 +15,18 @@ from safetensors.torch import load_file
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.tensors import save_tensors
 from treeshift.treebank.arrays import Floats, Ints
-from treeshift.treebank.reading import numbered_lines
-from treeshift.treebank.sentence import error_at
+from treeshift.treebank.fields import error_at
+from treeshift.treebank.lines import numbered_lines
 
 _CHUNK_LINES = 4096
-_HEADER = re.compile(r"([1-9]\d*) ([1-9]\d*)")
+_FEW_WORDS = 3
+_HEADER = re.compile(r"([1-9]\d{0,11}) ([1-9]\d{0,11})")
 _DIGIT = re.compile(r"\d")
 _LARGEST = np.finfo(np.float16).max
 
 
 class WordTable:
-    """`keys` holds the words' sorted hashes, and `rows` the row of `vectors` for each."""
+    """Vectors looked up by word. `keys` holds the words' sorted hashes, and `rows` the row of `vectors` for each."""
 
     def __init__(self, file: Path) -> None:
         tensors = load_file(file)
@@ -38,7 +39,7 @@ class WordTable:
             raise ValueError(f"the index of {file.name} does not fit its vectors")
 
     def look_up(self, forms: Sequence[str]) -> NDArray[np.float16]:
-        """`[form, size]`: the vector of the form itself, else of its lower case, else zeros."""
+        """Return `[form, size]`: the vector of each form, else of its lower case, else zeros."""
         vectors = np.zeros((len(forms), self.size), np.float16)
         for keys in _keys([form.lower() for form in forms]), _keys(forms):
             places = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
@@ -48,7 +49,7 @@ class WordTable:
 
 
 def shape_of(text: Path) -> tuple[int, int]:
-    """The number of words and the size of a vector, from the first line of a `.vec` file."""
+    """Return the number of words and the size of a vector, from the first line of a `.vec` file."""
     with closing(_filled_lines(text)) as lines:
         number, line = next(lines, (1, ""))
     if not (header := _HEADER.fullmatch(line)):
@@ -61,7 +62,7 @@ def convert(text: Path, rotation: Path | None, file: Path) -> None:
     words, size = shape_of(text)
     matrix = _matrix(rotation, size) if rotation else None
     lines = itertools.islice(_filled_lines(text), 1, None)
-    chunks = []
+    chunks, damaged = [], 0
     # The vectors pass through a file, so that they are never all in memory.
     raw = file.with_suffix(".raw")
     with raw.open("wb") as output:
@@ -70,6 +71,10 @@ def convert(text: Path, rotation: Path | None, file: Path) -> None:
             vectors = _numbers(text, numbers, rows, size)
             output.write((vectors if matrix is None else vectors @ matrix).half().numpy().data)
             chunks.append(_keys(forms))
+            damaged += sum("\ufffd" in form for form in forms)
+            if damaged > _FEW_WORDS + words // 20:
+                line = next(number for number, form in zip(numbers, forms, strict=True) if "\ufffd" in form)
+                raise error_at(str(text), line, None, "the text is not UTF-8, here and in many more words")
     if (found := sum(map(len, chunks))) != words:
         raise error_at(str(text), 1, None, f"{words} words are announced, but {found} follow. Is the file cut short?")
     # Of words that share a key, the first is found, which is the most frequent.
@@ -81,13 +86,14 @@ def convert(text: Path, rotation: Path | None, file: Path) -> None:
 
 
 def _keys(forms: Sequence[str]) -> Ints:
-    """Every digit counts as 0. Among millions of words, 64 bits leave a false match no practical chance."""
+    """Hash each form, with every digit as 0. Among millions of words, 64 bits make a false match very unlikely."""
     digests = (hashlib.blake2b(_DIGIT.sub("0", form).encode(), digest_size=8).digest() for form in forms)
     return np.frombuffer(b"".join(digests), "<i8")
 
 
 def _filled_lines(file: Path) -> Generator[tuple[int, str], None, None]:
-    return ((number, filled) for number, line in numbered_lines(file) if (filled := line.rstrip(" ")))
+    """Yield the lines that are not blank. Published files cut long words off in mid-letter; no form matches those."""
+    return ((number, filled) for number, line in numbered_lines(file, lenient=True) if (filled := line.rstrip(" ")))
 
 
 def _matrix(file: Path, size: int) -> torch.Tensor:
@@ -99,6 +105,7 @@ def _matrix(file: Path, size: int) -> torch.Tensor:
 
 
 def _numbers(file: Path, lines: Sequence[int], rows: Sequence[str], size: int) -> torch.Tensor:
+    """Return `[row, size]`, or name the first faulty line."""
     if (table := _parsed(rows, size)) is None:
         line, row = next((line, row) for line, row in zip(lines, rows, strict=True) if _parsed([row], size) is None)
         found = len(row.split())
