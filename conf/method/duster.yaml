@@ -15,6 +15,16 @@ method:
   training_words: 150000 # a small treebank gets more epochs, until the parser has read this many words
   min_epochs: 4
   projection: # treeshift/projection/config.py explains each key
+    check_text: true
+    step:
+      max_shift: 30
+      scale: 0.12
+      free_translations: 0.05
+      parting_cost: 16.0
+      switching_cost: 6.0
+      handicap: 0.2
+      min_evidence: 8.0
+      min_unrelated: 60
     similarity:
       temperature: 0.05
       mismatch_cost: 0.15

@@ -1,5 +1,4 @@
 import json
-import sys
 from pathlib import Path
 
 import pytest
@@ -7,7 +6,6 @@ from parallel import parsed
 from trees import is_tree
 
 import treeshift
-from treeshift.cli import main
 
 ENGLISH = [
     "the/DET/2/det cat/NOUN/3/nsubj sleeps/VERB/0/root",
@@ -23,19 +21,6 @@ def files(tmp_path, monkeypatch):
     treeshift.write(map(parsed, ENGLISH), "en.conllu")
     Path("es.txt").write_bytes(b"\xef\xbb\xbfel gato duerme\r\n\r\ntengo miedo de <b>\r\n\r\n")
     Path("links").write_text("0-0 1-1 2-2\n\n1-1 2-3\n")
-
-
-@pytest.fixture
-def command(monkeypatch, capsys):
-    """What the command prints, or its error."""
-
-    def run(arguments):
-        monkeypatch.setattr(sys, "argv", ["treeshift", *arguments.split()])
-        with pytest.raises(SystemExit) as end:
-            main()
-        return end.value.code or capsys.readouterr().out
-
-    return run
 
 
 def test_an_empty_line_shifts_no_later_pair(command):

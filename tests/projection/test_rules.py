@@ -6,10 +6,11 @@ from pydantic import ValidationError
 from trees import is_tree
 
 from treeshift.projection.porting.template import likely_mistakes
-from treeshift.projection.rules.format import CLASSES, RELATIONS, Node, Rule
+from treeshift.projection.rules.format import CLASSES, Node, Rule
 from treeshift.projection.rules.packs import EMPTY_PACK, bundled, read_pack
 from treeshift.projection.rules.rewriting import rewrite
 from treeshift.runtime.errors import InputError
+from treeshift.treebank.relations import UD_RELATIONS
 from treeshift.treebank.sentence import UPOS
 
 NAMES = st.text("abcfmors", min_size=1, max_size=4)
@@ -26,7 +27,7 @@ NODES = st.builds(
     some(st.sampled_from(UPOS)),
     st.none() | st.sampled_from(CLASSES),
     some(st.text("abé'", min_size=1)),
-    some(st.sampled_from([*RELATIONS, "nsubj:pass"])),
+    some(st.sampled_from([*UD_RELATIONS, "nsubj:pass"])),
     st.none() | NAMES,
     some(NAMES),
     st.none() | NAMES,

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from parallel import projected
+from parallel import parsed, projected
 from trees import all_trees, is_tree, keeps_subtrees_contiguous, random_tree, random_trees, tree
 
 from treeshift.projection.alignment.aligners import GivenLinks
@@ -102,13 +102,19 @@ def test_any_links_give_a_tree(packs, language):
             assert 0 <= result.coverage <= 1
 
 
-def test_the_targets_own_annotation_is_never_read(packs):
+def test_the_targets_own_tree_is_never_read(packs):
     sources, targets = random_trees(2, 20), random_trees(3, 20)
     line = LinkLine([(0, 0)], "", 1)
     annotated = [Pair(source, target, line) for source, target in zip(sources, targets, strict=True)]
-    bare = [pair._replace(target=Sentence.of(pair.target.forms)) for pair in annotated]
+    bare = [pair._replace(target=Sentence.of(pair.target.forms, pair.target.upos)) for pair in annotated]
     for pack in (packs["hi"], None):
         assert list(project(annotated, GivenLinks(), pack)) == list(project(bare, GivenLinks(), pack))
+
+
+def test_the_users_tags_are_kept_and_the_blanks_are_filled():
+    target = Sentence.of(["a", "b", "c", "d"], ["_", "PROPN", "_", "PRON"])
+    pair = Pair(parsed(CATS), target, LinkLine([(word, word) for word in range(4)], "", 1))
+    assert next(project([pair], GivenLinks())).tree.upos == ("ADJ", "PROPN", "VERB", "PRON")
 
 
 def test_the_repair_finds_the_best_projective_tree():

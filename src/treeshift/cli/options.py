@@ -7,13 +7,21 @@ from typer import Argument, Option
 
 ENCODER = "FacebookAI/xlm-roberta-base"
 
-English = Annotated[Path, Argument(metavar="ENGLISH", help="CoNLL-U trees, or with --english-model, text to parse.")]
+English = Annotated[Path, Argument(metavar="ENGLISH", help="UD trees, or text for --english-model.")]
 Target = Annotated[Path, Argument(metavar="TARGET", help="The translations: tokenised lines, or CoNLL-U.")]
-Output = Annotated[Path | None, Option("--output", "-o", help="Standard output if not given.")]
-Language = Annotated[str | None, Option("--language", "-l", help="The target's code. Packs: ar, es, hi, zh.")]
-PackFile = Annotated[Path | None, Option("--pack", help="A language pack of your own.")]
-Model = Annotated[Path | None, Option(help="A treeshift model that parses the English side.")]
-AlignerName = Annotated[Literal["encoder", "eflomal"], Option()]
-Encoder = Annotated[str, Option(help="The Hugging Face name or the folder of the aligner's encoder.")]
-LinkFile = Annotated[Path | None, Option(help="Use these Pharaoh links, English first, instead of an aligner.")]
-Device = Annotated[Literal["auto", "cpu", "gpu"], Option()]
+Output = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Standard output if not given.")]
+Language = Annotated[
+    str | None, Option("--language", "-l", metavar="CODE", help="The target language. Bundled packs: ar, es, hi, zh.")
+]
+PackFile = Annotated[Path | None, Option("--pack", metavar="FILE", help="A language pack of your own.")]
+Model = Annotated[Path | None, Option(metavar="DIR", help="A treeshift model that parses the English side.")]
+AlignerName = Annotated[
+    Literal["encoder", "eflomal"],
+    Option(metavar="NAME", help="encoder, or eflomal for much text in a language that the encoder never saw."),
+]
+Encoder = Annotated[str, Option(metavar="NAME", help="The aligner's encoder: a Hugging Face name, or a folder.")]
+LinkFile = Annotated[
+    Path | None, Option(metavar="FILE", help="Use these word links (3-5, English first) instead of an aligner.")
+]
+SkipChecks = Annotated[bool, Option("--skip-checks", help="Accept text that seems out of step or untokenised.")]
+Device = Annotated[Literal["auto", "cpu", "gpu"], Option(metavar="NAME", help="auto, cpu or gpu.")]

@@ -16,6 +16,7 @@ from treeshift.cli.options import (
     LinkFile,
     Model,
     Output,
+    SkipChecks,
     Target,
 )
 from treeshift.cli.output import emit_text
@@ -35,10 +36,15 @@ def new(
     aligner: AlignerName = "encoder",
     encoder: Encoder = ENCODER,
     links: LinkFile = None,
-    pairs: Annotated[int, Option(min=1, help="Read no more pairs than this.")] = 5000,
+    pairs: Annotated[int, Option(min=1, metavar="N", help="Draft from no more pairs than this.")] = 5000,
+    skip_checks: SkipChecks = False,
     device: Device = "auto",
 ) -> None:
-    """Write a pack to fill in, with words and word order suggested by the parallel text."""
+    """Draft a pack from parallel text, for you to correct.
+
+    Example: treeshift pack new en.conllu xx.txt --name Xx -o xx.yaml
+    """
+    from treeshift.projection.config import ProjectionConfig
     from treeshift.projection.inputs import ParallelText, SentenceFile
     from treeshift.projection.pipeline import draft
     from treeshift.projection.porting.template import serialize_pack
@@ -54,10 +60,12 @@ def new(
         links=links,
         device=device,
     )
-    inputs.check()
+    config = ProjectionConfig(check_text=not skip_checks)
+    inputs.check(config)
     if inputs.runs_a_network:
         tune_process()
-    emit_text([serialize_pack(draft(list(islice(inputs.pairs(), pairs)), inputs.make_aligner(), name))], output)
+    pack = draft(list(islice(inputs.pairs(config), pairs)), inputs.make_aligner(), name, config)
+    emit_text([serialize_pack(pack)], output)
 
 
 @app.command()
@@ -65,8 +73,13 @@ def check(
     pack: Annotated[str, Argument(metavar="PACK", help="A file, or a bundled pack's code.")],
     english: Annotated[Path | None, Argument(metavar="[ENGLISH]", help="CoNLL-U trees to try it on.")] = None,
     target: Annotated[Path | None, Argument(metavar="[TARGET]", help="Their translations.")] = None,
+    skip_checks: SkipChecks = False,
 ) -> None:
-    """Find the mistakes in a pack. With parallel text, also show how much of it is used."""
+    """Find the mistakes in a pack, and show how much of it a text uses.
+
+    Example: treeshift pack check xx.yaml en.conllu xx.txt
+    """
+    from treeshift.projection.config import ProjectionConfig
     from treeshift.projection.inputs import ParallelText, SentenceFile
     from treeshift.projection.porting.template import count_usage, likely_mistakes
     from treeshift.projection.rules.packs import pack_path, read_pack
@@ -82,9 +95,8 @@ def check(
     for mistake in likely_mistakes(language_pack):
         typer.echo(f"warning: {mistake}")
     if english and target:
-        rules, words = count_usage(
-            language_pack, ParallelText(english=english, translations=SentenceFile(target)).pairs()
-        )
+        inputs = ParallelText(english=english, translations=SentenceFile(target))
+        rules, words = count_usage(language_pack, inputs.pairs(ProjectionConfig(check_text=not skip_checks)))
         for name, count in rules.items():
             typer.echo(f"{count:8}  {name}")
         unlisted = [word for word, _ in words.most_common() if word not in known and not is_punctuation(word)]

@@ -22,6 +22,7 @@ from treeshift.cli.options import (
     Model,
     Output,
     PackFile,
+    SkipChecks,
     Target,
 )
 from treeshift.cli.output import emit, emit_text
@@ -32,6 +33,11 @@ from treeshift.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
     from treeshift.projection.pipeline import Projection
+
+FirstWord = Annotated[
+    int | None,
+    Option(min=0, max=1, metavar="N", help="The number of a sentence's first word, if the file leaves it unclear."),
+]
 
 
 def project(
@@ -44,15 +50,32 @@ def project(
     aligner: AlignerName = "encoder",
     encoder: Encoder = ENCODER,
     links: LinkFile = None,
-    pseudo_links: Annotated[Path | None, Option(help="The same, for the E′ that `treeshift rewrite` wrote.")] = None,
-    write_links: Annotated[Path | None, Option(help="Write the links from English here, one line a pair.")] = None,
-    min_coverage: Annotated[float, Option(min=0, max=1, help="Leave out trees below this. For training, 0.5.")] = 0,
+    pseudo_links: Annotated[
+        Path | None, Option(metavar="FILE", help="Like --links, for the lines that `treeshift rewrite` wrote.")
+    ] = None,
+    write_links: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the word links, a line for each pair.")
+    ] = None,
+    min_coverage: Annotated[
+        float,
+        Option(
+            min=0,
+            max=1,
+            metavar="SHARE",
+            help="Leave out trees with a smaller share of their arcs from English. For training, use 0.5.",
+        ),
+    ] = 0,
+    skip_checks: SkipChecks = False,
     device: Device = "auto",
 ) -> None:
-    """Give translations the trees of their English originals."""
+    """Give translations the trees of their English originals.
+
+    Example: treeshift project en.conllu hi.txt -l hi -o hi.conllu
+    """
     from tqdm import tqdm
 
     from treeshift.projection import pipeline
+    from treeshift.projection.config import ProjectionConfig
     from treeshift.projection.inputs import ParallelText, SentenceFile, choose_pack
     from treeshift.projection.rules.packs import read_pack
 
@@ -78,10 +101,11 @@ def project(
     for path in filter(None, (output, write_links)):
         refuse_to_overwrite(path, [*inputs.files, *filter(None, [pack])])
     language_pack = read_pack(pack) if pack else None
-    inputs.check()
+    config = ProjectionConfig(check_text=not skip_checks)
+    inputs.check(config)
     if inputs.runs_a_network:
         tune_process()
-    projections = pipeline.project(inputs.pairs(), inputs.make_aligner(), language_pack)
+    projections = pipeline.project(inputs.pairs(config), inputs.make_aligner(), language_pack, config)
     counts: Counter[str] = Counter()
     with ExitStack() as stack:
         draft = stack.enter_context(atomic(write_links)) if write_links else None
@@ -116,9 +140,14 @@ def rewrite(
     pack: PackFile = None,
     english_model: Model = None,
     conllu: Annotated[bool, Option("--conllu", help="Write trees, with each word's origin in MISC.")] = False,
+    skip_checks: SkipChecks = False,
 ) -> None:
-    """Write pseudo-English (E′), one line a pair: to read, or to give to another aligner."""
+    """Write English in the target's shape (E′), to read or to align.
+
+    Example: treeshift rewrite en.conllu hi.txt -l hi
+    """
     from treeshift.projection.alignment.aligners import as_line
+    from treeshift.projection.config import ProjectionConfig
     from treeshift.projection.inputs import ParallelText, SentenceFile
     from treeshift.projection.pairs import batched
     from treeshift.projection.rules import rewriting
@@ -127,13 +156,12 @@ def rewrite(
     if not (pack or language):
         raise InputError("give --language or --pack. `treeshift pack new` drafts a pack")
     path = pack_path(str(pack or language))
-    language_pack, inputs = (
-        read_pack(path),
-        ParallelText(english=english, translations=SentenceFile(target), english_model=english_model),
-    )
+    language_pack = read_pack(path)
+    inputs = ParallelText(english=english, translations=SentenceFile(target), english_model=english_model)
     if output:
         refuse_to_overwrite(output, [*inputs.files, path])
-    rewritten = (one for batch in batched(inputs.pairs(), 50_000) for one in rewriting.rewrite(batch, language_pack))
+    pairs = inputs.pairs(ProjectionConfig(check_text=not skip_checks))
+    rewritten = (one for batch in batched(pairs, 50_000) for one in rewriting.rewrite(batch, language_pack))
     if conllu:
         emit((pseudo.annotated() for pseudo in rewritten if pseudo.tree), output)
     else:
@@ -141,21 +169,29 @@ def rewrite(
 
 
 def aer(
-    gold: Annotated[Path, Argument(metavar="GOLD", help="The right links, in Pharaoh format.")],
+    gold: Annotated[Path, Argument(metavar="GOLD", help="The right links: 3-5 if sure, 3?5 if possible.")],
     system: Annotated[Path, Argument(metavar="SYSTEM", help="The links to score.")],
     unaligned: Annotated[
-        Path | None, Option(help="For partial gold: JSON lines of the words marked as having no partner.")
+        Path | None, Option(metavar="FILE", help="For partial gold: JSON lines of the words that have no partner.")
     ] = None,
+    gold_from: FirstWord = None,
+    system_from: FirstWord = None,
 ) -> None:
-    """Score word links against gold links."""
-    from treeshift.projection.alignment.evaluation import read_gold, score_links
-    from treeshift.projection.pairs import read_links
+    """Score word links against gold links, by alignment error rate.
+
+    Example: treeshift aer gold.links found.links
+    """
+    from treeshift.projection.alignment.evaluation import find_bases, read_gold, score_links
+    from treeshift.projection.pairs import read_links, shifted
 
     refuse_to_share_a_pipe(filter(None, (gold, system, unaligned)))
-    expected, found = read_gold(gold, unaligned), [line.links for line in read_links(system)]
+    expected, found = read_gold(gold, unaligned), list(read_links(system))
     if len(expected) != len(found):
         raise InputError(f"{gold} has {len(expected)} lines, but {system} has {len(found)}")
     if not any(line.links for line in expected):
         raise InputError(f"{gold}: the file has no links")
-    scores = score_links(expected, found)
+    gold_from, system_from = find_bases(expected, found, gold_from, system_from)
+    if gold_from != system_from:
+        typer.echo(f"Words are counted from {gold_from} in {gold}, and from {system_from} in {system}.", err=True)
+    scores = score_links(expected, (shifted(line.links, gold_from - system_from) for line in found))
     typer.echo(f"AER {scores.aer:.2f}  precision {scores.precision:.2f}  recall {scores.recall:.2f}")

@@ -1,8 +1,25 @@
-"""The tuned constants of projection. Their defaults were chosen on the first half of PUD."""
+"""The tuned constants of projection. Those that shape the trees were chosen on the first half of PUD."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from annotated_types import Lt
 
 from treeshift.runtime.bounds import Count, Natural, NonNegative, Positive, Probability
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepConfig:
+    """The check that the two sides are in step. Costs and evidence are log-likelihood ratios."""
+
+    max_shift: Count = 30  # sentences; a larger shift is found as a stretch of unrelated pairs
+    scale: Positive = 0.12  # of the Laplace distribution of a translation's log length around the English one
+    free_translations: Annotated[Positive, Lt(1)] = 0.05  # the share whose length says nothing
+    parting_cost: Positive = 16.0
+    switching_cost: Positive = 6.0  # from one shift to another, or back into step
+    handicap: NonNegative = 0.2  # for each pair out of step, so that lengths which say little never add up to an alarm
+    min_evidence: Positive = 8.0  # that a shift fits better than chance
+    min_unrelated: Count = 60  # pairs, before a stretch that no shift fits is reported
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +71,8 @@ class DraftingConfig:
 
 @dataclass(frozen=True, kw_only=True)
 class ProjectionConfig:
+    check_text: bool = True  # refuse sides that seem out of step or untokenised
+    step: StepConfig = StepConfig()
     similarity: SimilarityConfig = SimilarityConfig()
     eflomal_prefix: Count = 5  # the letters of a word that eflomal sees: a stand-in for stemming
     placeholder_reach: Count = 4  # how far from its companion's translation a placeholder's word may stand

@@ -35,7 +35,7 @@ def write_training_trees(
     summary = Summary(language_pack)
 
     def kept_trees() -> Iterator[Sentence]:
-        for projection in project(islice(text.pairs(), limit), text.make_aligner(), language_pack, config):
+        for projection in project(islice(text.pairs(config), limit), text.make_aligner(), language_pack, config):
             kept = is_kept(projection, min_coverage)
             summary.add(projection, kept)
             if kept:

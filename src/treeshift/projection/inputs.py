@@ -7,16 +7,21 @@ from pathlib import Path
 from typing import Literal
 
 from treeshift.projection.alignment.aligners import Aligner, EflomalAligner, GivenLinks
-from treeshift.projection.pairs import Pair, pair_up
+from treeshift.projection.checks.english import with_ud_trees
+from treeshift.projection.checks.fast_align import without_other_halves
+from treeshift.projection.checks.link_base import counted_from_zero
+from treeshift.projection.checks.windows import checked
+from treeshift.projection.config import DEFAULTS, ProjectionConfig
+from treeshift.projection.pairs import Pair, batched, pair_up
 from treeshift.projection.rules.packs import bundled, pack_path
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import is_pipe, refuse_to_share_a_pipe
-from treeshift.treebank.batching import chunks
 from treeshift.treebank.reading import stream
-from treeshift.treebank.sentence import BLANK, NO_HEAD, Sentence
-from treeshift.treebank.validation import check_tree
+from treeshift.treebank.sentence import Sentence
 
 log = logging.getLogger(__name__)
+
+_PARSED_AT_ONCE = 50_000  # words
 
 
 @dataclass(frozen=True)
@@ -55,22 +60,24 @@ class ParallelText:
     def runs_a_network(self) -> bool:
         return bool(self.english_model) or (self.aligner == "encoder" and not self.links)
 
-    def check(self) -> None:
+    def check(self, config: ProjectionConfig = DEFAULTS) -> None:
         """Read all sides once, so that a mistake in the last line does not wait for an hour of aligning."""
         if any(map(is_pipe, self.files)):
             return
-        english = stream(self.english, keep_empty=True)
         count = 0
-        for pair in self._pairs(english if self.english_model else map(_checked, english)):
+        for pair in self._unparsed_pairs(config) if self.english_model else self.pairs(config):
             count += bool(pair.english and pair.target)
             if pair.given and not self.links_count_pseudo:
                 pair.given.checked(pair.english, pair.target)
         if not count:
             raise InputError(f"{self.english}: there is no pair with words on both sides")
 
-    def pairs(self) -> Iterator[Pair]:
-        english = stream(str(self.english), keep_empty=True)
-        return self._pairs(self._parsed(english) if self.english_model else map(_checked, english))
+    def pairs(self, config: ProjectionConfig = DEFAULTS) -> Iterator[Pair]:
+        """Yield the checked pairs, each with a UD tree on its English side and with links that count from 0."""
+        pairs = self._unparsed_pairs(config)
+        if self.english_model:
+            return with_ud_trees(self._parsed(pairs), f"Name a model that was trained on UD, not {self.english_model}")
+        return with_ud_trees(pairs, "Convert the trees, or parse the text again with a UD parser")
 
     def make_aligner(self) -> Aligner:
         if self.links:
@@ -85,17 +92,19 @@ class ParallelText:
 
         return SimilarityAligner(FrozenEncoder(Checkpoint.of(str(self.encoder)), pick_device(self.device)))
 
-    def _pairs(self, english: Iterable[Sentence]) -> Iterator[Pair]:
-        return pair_up(english, self.translations, self.links)
+    def _unparsed_pairs(self, config: ProjectionConfig) -> Iterator[Pair]:
+        pairs = pair_up(SentenceFile(self.english), self.translations, self.links)
+        pairs = checked(map(without_other_halves, pairs), config)
+        return counted_from_zero(pairs, from_english=not self.links_count_pseudo) if self.links else pairs
 
-    def _parsed(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    def _parsed(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
         from treeshift.parsing import storage
 
         assert self.english_model
         parser = storage.load(self.english_model, self.device)
-        for chunk in chunks(sentences):
-            parsed = iter(parser.parse(filter(None, chunk)))
-            yield from (next(parsed) if sentence else sentence for sentence in chunk)
+        for batch in batched(pairs, _PARSED_AT_ONCE):
+            trees = iter(parser.parse([pair.english for pair in batch if pair.english]))
+            yield from (pair._replace(english=next(trees)) if pair.english else pair for pair in batch)
 
 
 def choose_pack(language: str | None, pack: Path | None) -> Path | None:
@@ -106,12 +115,3 @@ def choose_pack(language: str | None, pack: Path | None) -> Path | None:
         reason = f"No pack is bundled for '{language}'" if language else "No language or pack was given"
         log.warning("%s, so one is drafted from the text. `treeshift pack new` writes it out to improve.", reason)
     return bundled().get(language or "")
-
-
-def _checked(sentence: Sentence) -> Sentence:
-    if sentence and set(sentence.heads) == {NO_HEAD}:
-        raise sentence.error("the English side has no tree. Parse it first, or name a model to parse it with")
-    check_tree(sentence)
-    if BLANK in sentence.upos:
-        raise sentence.error("this English word has no UPOS, but tags are projected too", sentence.upos.index(BLANK))
-    return sentence

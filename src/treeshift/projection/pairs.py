@@ -7,13 +7,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from treeshift.runtime.errors import InputError
-from treeshift.treebank.reading import numbered_lines
-from treeshift.treebank.sentence import Sentence, error_at
+from treeshift.treebank.fields import error_at
+from treeshift.treebank.lines import numbered_lines
+from treeshift.treebank.sentence import Sentence
 
 Links = list[tuple[int, int]]
 """0-based words, the English or E′ word first."""
 
-_LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
+_LINK = re.compile(r"([0-9]{1,9})([-?pP])([0-9]{1,9})")
+
+
+class UnequalSidesError(InputError):
+    """One side has more sentences than the other."""
 
 
 class LinkLine(NamedTuple):
@@ -22,13 +27,27 @@ class LinkLine(NamedTuple):
     links: Links
     file: str
     line: int
+    possible: frozenset[tuple[int, int]] = frozenset()  # those of `links` that are written `3?5` or `3p5`
+    base: int = 0  # the number that the file counts words from
+
+    @property
+    def has_zero(self) -> bool:
+        return any(0 in link for link in self.links)
+
+    def less_one(self) -> "LinkLine":
+        """Return the line of a file that counts from 1, with links that count from 0."""
+        if self.has_zero:
+            raise error_at(self.file, self.line, None, "a link has a 0, but the lines above count from 1")
+        return LinkLine(shifted(self.links, -1), self.file, self.line, frozenset(shifted(self.possible, -1)), base=1)
 
     def checked(self, source: Sentence, target: Sentence, source_name: str = "English") -> Links:
         """Return the links, or refuse one that names a word that is not there."""
         for left, right in self.links:
             if left >= len(source) or right >= len(target):
-                sizes = f"{source_name} has {len(source)} words and the translation {len(target)}, counted from 0"
-                raise error_at(self.file, self.line, None, f"the link {left}-{right} is out of range: {sizes}")
+                link = f"{left + self.base}-{right + self.base}"
+                sizes = f"{source_name} has {len(source)} words and the translation {len(target)}"
+                cause = f"the link {link} is out of range: {sizes}, counted from {self.base}"
+                raise error_at(self.file, self.line, None, cause)
         return self.links
 
 
@@ -40,12 +59,18 @@ class Pair(NamedTuple):
 
 def read_links(path: str | Path) -> Iterator[LinkLine]:
     for number, line in numbered_lines(path):
-        links = set()
+        sure: set[tuple[int, int]] = set()
+        possible: set[tuple[int, int]] = set()
         for text in line.split():
             if not (found := _LINK.fullmatch(text)):
-                raise error_at(str(path), number, None, f"'{text}' is not a link such as 3-5")
-            links.add((int(found[1]), int(found[2])))
-        yield LinkLine(sorted(links), str(path), number)
+                cause = f"'{text[:40]}' is not a link such as 3-5, or a possible one such as 3?5"
+                raise error_at(str(path), number, None, cause)
+            (sure if found[2] == "-" else possible).add((int(found[1]), int(found[3])))
+        yield LinkLine(sorted(sure | possible), str(path), number, frozenset(possible - sure))
+
+
+def shifted(links: Iterable[tuple[int, int]], step: int) -> Links:
+    return [(source + step, target + step) for source, target in links]
 
 
 def format_links(links: Links) -> str:
@@ -59,11 +84,8 @@ def pair_up(english: Iterable[Sentence], target: Iterable[Sentence], links: str 
     sides = itertools.zip_longest(english, target)
     for source, translation in sides:
         if source is None or translation is None:
-            surplus = [left or right for left, right in itertools.chain([(source, translation)], sides)]
-            if first := next(filter(None, surplus), None):
-                short, long = ("English", "target") if source is None else ("target", "English")
-                counts = f"the {long} side has {count + len(surplus)} sentences, but the {short} side has {count}"
-                raise first.error(f"this sentence has no partner: {counts}. An empty line counts as a sentence")
+            surplus = itertools.chain([source or translation], (left or right for left, right in sides))
+            _refuse_surplus(surplus, count, english_is_longer=translation is None)
             break
         count += 1
         given = next(lines, None) if lines else None
@@ -72,6 +94,18 @@ def pair_up(english: Iterable[Sentence], target: Iterable[Sentence], links: str 
         yield Pair(source, translation, given)
     if extra := next((line for line in lines or () if line.links), None):
         raise error_at(extra.file, extra.line, None, f"there are links here, but only {count} sentence pairs")
+
+
+def _refuse_surplus(surplus: Iterable[Sentence | None], paired: int, english_is_longer: bool) -> None:
+    """Refuse the rest of the longer side, unless it is only empty lines."""
+    first, total = None, paired
+    for sentence in surplus:
+        first, total = first or sentence, total + 1
+    if first:
+        long, short = ("English", "target") if english_is_longer else ("target", "English")
+        counts = f"the {long} side has {total} sentences, but the {short} side has {paired}"
+        error = first.error(f"this sentence has no partner: {counts}. An empty line counts as a sentence")
+        raise UnequalSidesError(str(error))
 
 
 def batched(pairs: Iterable[Pair], words: int) -> Iterator[list[Pair]]:

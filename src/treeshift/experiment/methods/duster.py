@@ -57,7 +57,7 @@ class Settings(Method):
     def check_data(self, run: Run) -> None:
         inputs = self._inputs(run)
         refuse_to_overwrite(run.folder / TREES, [*inputs.files, *run.target.text_files])
-        inputs.check()
+        inputs.check(self.projection)
         if self.pack:
             read_pack(pack_path(str(self.pack)))
         run.target.gold  # noqa: B018 - reading it is the check

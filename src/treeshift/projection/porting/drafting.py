@@ -8,7 +8,7 @@ from statistics import fmean
 
 from treeshift.projection.config import DraftingConfig
 from treeshift.projection.pairs import Links, Pair
-from treeshift.projection.rules.format import CLASSES, RELATIONS, WordClass
+from treeshift.projection.rules.format import CLASSES, WordClass
 from treeshift.projection.rules.packs import (
     Attachment,
     FunctionWords,
@@ -19,6 +19,7 @@ from treeshift.projection.rules.packs import (
     fold_case,
 )
 from treeshift.projection.rules.words import FUNCTION_RELATIONS, is_punctuation
+from treeshift.treebank.relations import UD_RELATIONS
 
 _TAGS = {"aux": "AUX", "case": "ADP", "cc": "CCONJ", "cop": "AUX", "det": "DET", "mark": "SCONJ"}
 _UNORDERED = frozenset({"conj", "dep", "parataxis", "punct", "root"})
@@ -139,7 +140,7 @@ def _order(offsets: dict[str, list[int]], config: DraftingConfig) -> Order:
     """Place each relation at its mean offset, on the side of the head where it usually stands."""
     places, free = {}, []
     for relation, seen in offsets.items():
-        if len(seen) >= config.min_observations and relation in RELATIONS and relation not in _UNORDERED:
+        if len(seen) >= config.min_observations and relation in UD_RELATIONS and relation not in _UNORDERED:
             left, right = [offset for offset in seen if offset < 0], [offset for offset in seen if offset > 0]
             usual = max(left, right, key=len)
             places[relation] = fmean(usual)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from treeshift.projection.rules.documents import Record, Spaced
+from treeshift.treebank.relations import UD_RELATIONS
 from treeshift.treebank.sentence import UPOS
 
 WordClass = Literal[
@@ -18,11 +19,6 @@ Divergence = Literal["light verb", "manner", "structural", "categorial", "head s
 CLASSES: tuple[WordClass, ...] = get_args(WordClass)
 DIVERGENCES: tuple[Divergence, ...] = get_args(Divergence)
 TYPE_ONE = DIVERGENCES[:3]
-RELATIONS = (
-    "acl", "advcl", "advmod", "amod", "appos", "aux", "case", "cc", "ccomp", "clf", "compound", "conj", "cop", "csubj",
-    "dep", "det", "discourse", "dislocated", "expl", "fixed", "flat", "goeswith", "iobj", "list", "mark", "nmod",
-    "nsubj", "nummod", "obj", "obl", "orphan", "parataxis", "punct", "reparandum", "root", "vocative", "xcomp",
-)  # fmt: skip
 
 _ABSENT = "no"
 _SHAPE = 'NAME[?] [TAG|...] [(Class)] ["lemma|..."] [relation|...] [of NAME] [from NAME+...] [as TABLE]'
@@ -40,7 +36,7 @@ _LINE = re.compile(
 
 
 def known_relation(deprel: str) -> str:
-    if not re.fullmatch(r"[a-z]+(:[a-z]+)?", deprel) or deprel.partition(":")[0] not in RELATIONS:
+    if not re.fullmatch(r"[a-z]+(:[a-z]+)?", deprel) or deprel.partition(":")[0] not in UD_RELATIONS:
         raise ValueError(f"'{deprel}' is not a UD relation")
     return deprel
 
@@ -112,7 +108,7 @@ class Rule(Record):
     example: str | None = None
     match: Nodes
     rewrite: Nodes
-    raises: Relations = RELATIONS  # which of the old head's other dependents go to the new head; by default all
+    raises: Relations = UD_RELATIONS  # which of the old head's other dependents go to the new head; by default all
 
     @property
     def type(self) -> Literal["I", "II"]:

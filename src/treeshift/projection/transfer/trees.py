@@ -9,7 +9,7 @@ from treeshift.projection.rules.pseudo_english import PseudoEnglish
 from treeshift.projection.rules.words import FUNCTION_RELATIONS, FUNCTION_TAGS, PUNCTUATION, Attachments
 from treeshift.projection.transfer.attaching import attach_function_words
 from treeshift.projection.transfer.repair import ROOT, UNATTACHED, PartialTree, repair
-from treeshift.treebank.sentence import Sentence
+from treeshift.treebank.sentence import BLANK, Sentence
 
 # Pairs of an English tag and a pack's tag. A link between them makes the listed word a content word after all:
 # "has" may be a verb, and "this" a pronoun.
@@ -42,7 +42,8 @@ def project_tree(
     english_content = sum(relation != "punct" and relation not in FUNCTION_RELATIONS for relation in english.relations)
     coverage = kept_arcs / max(len(content), english_content - len(pseudo.split_words))
     projected = target.with_tree([head + 1 for head in tree.heads], tree.deprels)
-    return replace(projected, upos=tuple(tree.tags)), coverage
+    upos = tuple(tag if given == BLANK else given for given, tag in zip(target.upos, tree.tags, strict=True))
+    return replace(projected, upos=upos), coverage
 
 
 def _top_down(tree: Sentence) -> list[int]:

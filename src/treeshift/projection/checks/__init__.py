@@ -1,0 +1,1 @@
+"""Find where parallel text is not what projection assumes."""
