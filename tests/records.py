@@ -6,6 +6,8 @@ from trees import arrays_of, random_trees
 from treeshift.analysis.scores import score
 from treeshift.reporting.record import TrainingData, describe
 
+MARKUP = "</script><script>console.error('ran')</script><b>x</b>"
+
 
 def config_of(target="ja", method="cursor", **dotted):
     """Keys are written with `__` for a dot."""

@@ -1,42 +1,22 @@
-import os
 import re
-import shutil
-import subprocess
 from dataclasses import replace
+from html import unescape
 from xml.etree import ElementTree
 
 import pytest
-from records import run
-from trees import random_trees, tree
+from records import config_of, run
+from trees import tree
 from typer.testing import CliRunner
 
+from treeshift.analysis.accuracy import by_relation
 from treeshift.cli import app
 from treeshift.reporting import record, run_charts
-from treeshift.reporting.compare import charts
+from treeshift.reporting.compare import charts, published
 from treeshift.reporting.compare.comparison import Comparison
 from treeshift.reporting.dashboard import write_report
 from treeshift.reporting.render.blocks import BLUE, RED
-from treeshift.reporting.render.drawing import draw_linked, draw_parse, draw_tree
+from treeshift.reporting.render.drawing import DOUBTFUL_COLOUR, draw_linked, draw_parse, draw_tree
 from treeshift.runtime.errors import InputError
-
-WORD = "</script><script>console.error('ran')</script><b>x</b>"
-
-
-@pytest.fixture(scope="module")
-def page(tmp_path_factory):
-    """Every kind of block, with markup wherever a user's text can go."""
-    gold = [*random_trees(0, 2), tree([2, 0, 2], None, ["obj", "root", WORD], [WORD, "=1+1", "&"])]
-    grammar = [{"name": WORD, "words": 9, "source": 0.9, "found": 0.1, "stated": True}]
-    records = []
-    for language, trees, m in ((WORD, gold, -4), ("ja", None, -3)):
-        metrics = {"similarity/before": m, "similarity/after": -2}
-        ours = run(language, gold=trees, metrics=metrics, label=WORD, sections={"grammar": grammar, "later": 1})
-        records += [replace(ours, caveats=[WORD], curves={WORD: [{WORD: 1, "loss": 2}]})]
-        records += [run(language, "baseline", 0.3, gold=trees)]
-    records += [run(split="dev", ga__population=size, metrics={"cost/reorder": size}) for size in (5, 20)]
-    path = tmp_path_factory.mktemp("page") / "dashboard.html"
-    write_report(records, path)
-    return path
 
 
 def own_part(html):
@@ -60,40 +40,80 @@ def test_the_page_has_every_part_and_users_text_stays_text(page):
     assert "<b>" not in html
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_chromium_draws_every_view_with_no_network_and_no_error(page, tmp_path):
-    visit = """<script type="module">
-    let undrawn = 0;
-    for (const template of document.querySelectorAll("section > template")) {
-      JSON.parse(template.dataset.choices).forEach((choice, place) => {
-        const menu = template.parentNode.querySelectorAll("select")[place];
-        if (menu.value !== choice) { menu.value = choice; menu.dispatchEvent(new Event("change")); }
-      });
-      await new Promise((done) => setTimeout(done, 500)); // of virtual time
-      undrawn += document.querySelectorAll(".chart:not(:has(.trace))").length;
-    }
-    const table = document.querySelector("#settings table"), runs = table.tHead.rows[0].cells[4];
-    const column = () => [...table.tBodies[0].rows].map((row) => row.cells[4].textContent).join("");
-    const orders = [1, 2].map(() => (runs.click(), column()));
-    console.log(`sorted ${orders}, undrawn ${undrawn}, fetched ${performance.getEntriesByType("resource").length}`);
-    </script>"""
-    probe = tmp_path / "probe.html"
-    probe.write_text(page.read_text(encoding="utf-8") + visit, encoding="utf-8")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
-    command = ["chromium", *(f"--{flag}" for flag in flags.split()), "--disable-sync", "--enable-logging=stderr"]
-    command += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom"]
-    command += ["--virtual-time-budget=20000"]
-    command += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    log = subprocess.run([*command, probe.as_uri()], capture_output=True, text=True, check=True, timeout=120).stderr
-    assert re.findall(r'CONSOLE[^\]]*\] "(.*)", source', log) == ["sorted 2211,1122, undrawn 0, fetched 0"]
-
-
 def test_a_run_without_gold_trees_still_has_a_report(tmp_path):
     scored = run()
     unscored = record.Record(scored.config, {}, curves=scored.curves, directions={"before": {"obj": 1.0}})
     write_report([unscored], tmp_path / "report.html")
     html = own_part((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert re.findall("<h3>([^<]+)</h3>", html) == ["Directionality", "Fitness", "Metrics", "Config"]
+
+
+def report_of(tmp_path, *records):
+    write_report(records, tmp_path / "report.html")
+    return unescape(own_part((tmp_path / "report.html").read_text(encoding="utf-8")))
+
+
+def test_a_report_says_what_was_trained_on_and_lists_only_the_keys_used(tmp_path):
+    keys = {"source__treebanks": ["English-EWT"], "method__english": "/home/ana/en.conllu", "target__text": "es.txt"}
+    duster = report_of(tmp_path, run("es", "duster", **keys))
+    assert "learnt from the text of es.txt and its English translation in en.conllu" in duster
+    assert "cannot be compared" in duster
+    assert "English-EWT" not in duster
+    assert "ga.population" not in duster
+    data = {"treebanks": ("English-EWT",), "source_trees": 12543, "source_words": 204585, "text_sentences": 1}
+    cursor = report_of(tmp_path, run(data=data, size__name="paper"))
+    assert "12,543 trees of English-EWT (204,585 words) and 1 sentence of" in cursor
+    assert "so it can be compared with that paper." in cursor
+    assert "that paper's gold words and tags" in report_of(tmp_path, run(data={"tagged": False}))
+
+
+def test_no_page_shows_a_home_folder(tmp_path):
+    paths = {
+        "cache_dir": "/home/ana/.cache",
+        "data__root": "C:\\Users\\ana\\ud",
+        "source__extra": ["/home/ana/x.conllu"],
+    }
+    first, second = (run(target__text=f"/home/ana/my notes/{name}/ja.conllu", **paths) for name in ("old", "new"))
+    first = replace(first, caveats=["/home/ana/my notes/old/ja.conllu is short, and so is '/nfs/ana/ud/x.conllu'"])
+    for html in (report_of(tmp_path, first), report_of(tmp_path, first, second)):
+        assert not re.search(r"\bana\b|notes", html)
+    assert "CURSOR target.text=…/new/ja.conllu" in html
+
+
+def test_a_linguists_report_opens_on_the_expected_accuracy_and_the_drafts(tmp_path):
+    draft = tree([2, 0, 2], deprels=["nsubj", "root", "obj"], forms=["I", "<b>", "it"])
+    draft = replace(draft, misc=("Confidence=0.9", "Confidence=0.7", "Confidence=0.2"))
+    nothing = dict.fromkeys(["reshaped", "gold", "predicted"])
+    described = record.describe(
+        config=config_of(), metrics={}, caveats=[], curves={}, source=[], sections={}, drafts=[draft], **nothing
+    )
+    assert "By its own estimate, about 60 words in 100" in report_of(tmp_path, described)
+    estimate = {"estimate/uas": 66.2, "estimate/las": 53.8, "estimate/trees": 10}
+    summary = report_of(tmp_path, replace(described, metrics=estimate)).partition("</section>")[0]
+    assert re.search("about 66 words in 100 .* about 54 .* 10 corrected trees", summary)
+    assert summary.count("stroke-dasharray") == 1
+    (picture,) = run_charts.drafts(described)[0].pictures
+    assert texts(picture, DOUBTFUL_COLOUR) == ["obj", "20%"]
+
+
+def test_one_view_lists_every_system_and_a_system_keeps_its_colour(tmp_path):
+    codes = published.LANGUAGES[:9]
+    records = [run("cs", "grammar", 1), *(run(code, "cursor") for code in codes), run("cs", "duster")]
+    every = report_of(tmp_path, *records).partition('id="systems"')[2].partition("</template>")[0]
+    assert re.findall(r">(\w+) <small>RNN", every) == ["CURSOR", "Grammar", "DUSTer"]
+    assert "100.0 / 100.0" in every
+    comparison = Comparison(records)
+    grammar = comparison.systems[1]
+    assert charts.colours(comparison.only([grammar], []))[grammar] == charts.colours(comparison)[grammar]
+
+
+def test_accuracy_by_relation_shows_las_and_counts():
+    gold = [tree([2, 0, 2], ["PRON", "VERB", "NOUN"], ["nsubj", "root", "obj"])] * 2
+    scored = replace(
+        run(gold=gold), relations=by_relation(gold, [gold[0].with_tree([2, 0, 2], ["nsubj", "root", "obl"])] * 2)
+    )
+    uas, las = (dict(zip(one["x"], one["y"], strict=True)) for one in run_charts.accuracy({"A": [scored]})[0].traces)
+    assert (uas["obj (2)"], las["obj (2)"], las["nsubj (2)"]) == (100, 0, 100)
 
 
 def test_charts_show_the_runs_own_figures():

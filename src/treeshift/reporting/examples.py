@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Self
 
 import numpy as np
 
 from treeshift.treebank.arrays import UNKNOWN, TreeArrays, offsets_of
-from treeshift.treebank.sentence import BLANK, Sentence
+from treeshift.treebank.sentence import BLANK, UNSCORED_TAGS, Sentence
 
 _COUNT = 3
 _DRAFTS = 6
@@ -73,6 +74,13 @@ def parses(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> list[Pars
 def drafts(parsed: Sequence[Sentence]) -> list[Draft]:
     chosen = [parsed[index] for index in _spread(parsed, _DRAFTS)] if parsed else []
     return [Draft(Tree.of(sentence), tuple(map(_confidence, sentence.misc))) for sentence in chosen]
+
+
+def mean_confidence(parsed: Sequence[Sentence]) -> float | None:
+    """Return the mean confidence of the words that scores count, which leaves out punctuation."""
+    words = (word for sentence in parsed for word in zip(sentence.upos, sentence.misc, strict=True))
+    found = [sure for tag, misc in words if tag not in UNSCORED_TAGS and (sure := _confidence(misc)) is not None]
+    return fmean(found) if found else None
 
 
 def _confidence(misc: str) -> float | None:

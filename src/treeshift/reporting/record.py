@@ -58,7 +58,9 @@ class Record:
     metrics: dict[str, Any]
     caveats: list[str] = field(default_factory=list)
     curves: dict[str, list[dict[str, float]]] = field(default_factory=dict)  # a point's first key is the x axis
-    directions: dict[str, dict[str, float]] = field(default_factory=dict)  # α "before", "after" and in the "target"
+    directions: dict[str, dict[str, float]] = field(
+        default_factory=dict
+    )  # directionality "before", "after" and in the "target"
     gold: str = ""  # a digest of the gold trees, which tells one test set from another
     relations: dict[str, Tally] = field(default_factory=dict)
     distances: dict[str, Tally] = field(default_factory=dict)
@@ -69,6 +71,7 @@ class Record:
     trained_on: TrainingData | None = None  # format 1 did not record it
     unused: tuple[str, ...] = ()  # the dotted prefixes of the config keys that the method never read
     drafts: list[examples.Draft] = field(default_factory=list)
+    confidence: float | None = None  # the mean over the words of all drafts, of which only a few are kept
     folder: Path | None = field(default=None, compare=False)
 
     @cached_property
@@ -143,6 +146,7 @@ def describe(
         trained_on=trained_on,
         unused=tuple(unused),
         drafts=examples.drafts(drafts),
+        confidence=examples.mean_confidence(drafts),
     )
     if not gold or not predicted:
         return record

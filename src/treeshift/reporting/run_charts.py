@@ -3,26 +3,32 @@
 The functions that take several runs take the seeds of one system on one test set, and pool them.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
+from typing import Any
 
 from treeshift.analysis.accuracy import ROOT, Tally
+from treeshift.reporting.compare.tables import number
 from treeshift.reporting.record import Record
 from treeshift.reporting.render.blocks import (
     BLUE,
     GREY,
     INK,
     PALETTE,
+    Cell,
     Chart,
+    Column,
     Drawings,
+    Table,
     axis,
     bars,
     categories,
     dots,
     line,
+    literal,
     stems,
 )
-from treeshift.reporting.render.drawing import draw_linked, draw_parse
+from treeshift.reporting.render.drawing import DOUBTFUL, draw_draft, draw_linked, draw_parse
 
 Runs = Sequence[Record]
 
@@ -36,7 +42,7 @@ _SECOND_AXIS = "loss"
 
 
 def directionality(runs: Runs) -> list[Chart]:
-    """α and δ for each relation, before and after reordering."""
+    """Return charts of each relation's directionality and its difference from the target's, before and after."""
     relations = _relations(runs[0])
     shares = {when: _means(run.directions.get(when, {}) for run in runs) for when in ("before", "after", "target")}
     deltas = {when: _means(run.delta(when) for run in runs) for when in ("before", "after")}
@@ -53,35 +59,76 @@ def directionality(runs: Runs) -> list[Chart]:
         "target": ("Target", INK, "diamond-open"),
     }
     traces = [dots(name, points(shares[when]), *style) for when, (name, *style) in styles.items() if shares[when]]
-    share = axis("α", range=[-0.05, 1.05], zeroline=False)
+    share = axis("Share after the head", range=[-0.05, 1.05], zeroline=False)
     note = "The share of a relation's dependents that follow their head."
     charts = [Chart("Directionality", note, [stems(moves), *traces], categories(relations), share)]
     if deltas["before"]:
         traces = [bars(styles[when][0], points(found), styles[when][1]) for when, found in deltas.items() if found]
-        note = "How far α is from the target's. Lower is better."
-        charts.append(Chart("Difference in directionality", note, traces, categories(relations), axis("δ")))
+        note = "How far that share is from the target's. Lower is better."
+        charts.append(
+            Chart("Difference in directionality", note, traces, categories(relations), axis("Difference (δ)"))
+        )
     return charts
 
 
-def accuracy(systems: Mapping[str, Runs]) -> list[Chart]:
-    """UAS by relation and by arc distance. Give the baseline first: with another system, it is drawn grey."""
+def accuracy(systems: Mapping[str, Runs], colours: Mapping[str, str] | None = None) -> list[Chart]:
+    """Return charts of accuracy by relation and by arc distance. Without `colours`, the first of several is grey."""
     last = list(systems.values())[-1][0]
     if not last.relations:
         return []
-    colours = [GREY, *PALETTE * len(systems)] if len(systems) > 1 else [BLUE]
-    relations, by_relation, by_distance = _relations(last), [], []
-    for (name, runs), colour in zip(systems.items(), colours, strict=False):
-        by_relation.append(bars(name, _pooled(runs, lambda run: run.relations, relations), colour))
-        points = _pooled(runs, lambda run: run.distances, last.distances)
+    colours = colours or dict(
+        zip(systems, [GREY, *PALETTE * len(systems)] if len(systems) > 1 else [BLUE], strict=False)
+    )
+    labels = {relation: f"{relation} ({last.relations[relation].words:,})" for relation in _relations(last)}
+    by_relation, by_distance = [], []
+    for name, runs in systems.items():
+        colour, tallies = colours[name], _pooled([run.relations for run in runs])
+        shown = {label: tallies[relation] for relation, label in labels.items() if relation in tallies}
+        group = {"offsetgroup": literal(name)}  # bars of one group overlap
+        uas, las = ([(label, getattr(tally, score)) for label, tally in shown.items()] for score in ("uas", "las"))
+        by_relation += [
+            bars(f"{name} UAS", uas, colour, opacity=0.35, **group),
+            bars(f"{name} LAS", las, colour, **group),
+        ]
+        points = [(distance, tally.uas) for distance, tally in _pooled([run.distances for run in runs]).items()]
         by_distance.append(line(name, [point for point in points if point[0] != ROOT], colour))
         by_distance.append(dots(name, [point for point in points if point[0] == ROOT], colour, showlegend=False))
-    percent = axis("UAS", range=[0, 100])
     distances = categories(list(last.distances), "Words between head and dependent")
-    order = f"The most frequent gold relations{', by rising δ' * bool(last.delta('before'))}."
+    order = ", those that differ most in directionality last" if last.delta("before") else ""
+    note = f"The most frequent gold relations, with their counts{order}. A bar's pale part has only the head right."
     return [
-        Chart("Accuracy by relation", order, by_relation, categories(relations), percent),
-        Chart("Accuracy by arc distance", "By the gold arc, with roots apart.", by_distance, distances, percent),
+        Chart("Accuracy by relation", note, by_relation, categories(list(labels.values())), _percent("UAS and LAS")),
+        Chart(
+            "Accuracy by arc distance", "By the gold arc, with roots apart.", by_distance, distances, _percent("UAS")
+        ),
     ]
+
+
+def relations_table(systems: Mapping[str, Runs]) -> list[Table]:
+    """Return a table of every gold relation, with its count and each system's UAS and LAS."""
+    counts = list(systems.values())[-1][0].relations
+    pooled = [_pooled([run.relations for run in runs]) for runs in systems.values()]
+    columns = [
+        Column("Relation"),
+        Column("Words"),
+        *(Column(score, name) for name in systems for score in ("UAS", "LAS")),
+    ]
+    rows = []
+    for relation, count in counts.items():
+        tallies = [found[relation] for found in pooled]
+        scores = [number(score) for tally in tallies for score in (tally.uas, tally.las)]
+        rows.append([Cell(relation), number(count.words, 0), *scores])
+    return [Table("Every relation", columns, rows)] if rows else []
+
+
+def drafts(run: Record) -> list[Drawings]:
+    """Return drawings of the parses of the user's text."""
+    note = (
+        "A few short sentences of the text. Under each word is the parser's confidence that its head and relation are "
+        f"right. Dashed orange arcs are doubtful, with a confidence under {DOUBTFUL:.0%}: check those first."
+    )
+    pictures = [draw_draft(draft.tree, draft.confidence) for draft in run.drafts]
+    return [Drawings("Drafts", note, pictures, wide=True)] if pictures else []
 
 
 def curves(run: Record) -> list[Chart]:
@@ -115,7 +162,7 @@ def examples(run: Record) -> list[Drawings]:
     ]
     parses = [draw_parse(one.gold, one.predicted) for one in run.parses]
     blocks = [
-        Drawings("Source trees, reordered", "Arcs that changed side are blue.", reorderings),
+        Drawings("Source trees, reordered", "Subtrees move whole, so every word keeps its head.", reorderings),
         Drawings(
             "Gold against predicted",
             "A red arc has the wrong head. A red label alone has the wrong relation.",
@@ -137,7 +184,9 @@ def _means(values: Iterable[Mapping[str, float]]) -> dict[str, float]:
     return {key: fmean(one[key] for one in every if key in one) for key in every[0]}
 
 
-def _pooled(
-    runs: Runs, tallies: Callable[[Record], Mapping[str, Tally]], keys: Iterable[str]
-) -> list[tuple[str, float]]:
-    return [(key, Tally.total(tallies(run)[key] for run in runs).uas) for key in keys if key in tallies(runs[0])]
+def _pooled(seeds: Sequence[Mapping[str, Tally]]) -> dict[str, Tally]:
+    return {key: Tally.total(tallies[key] for tallies in seeds) for key in seeds[0]}
+
+
+def _percent(title: str) -> dict[str, Any]:
+    return axis(title, range=[0, 100])

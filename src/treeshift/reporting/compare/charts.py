@@ -1,6 +1,5 @@
 """Systems across languages: the paper's Figures 2, 3 and 6."""
 
-from collections.abc import Sequence
 from itertools import cycle
 
 from treeshift.analysis.similarity import correlation
@@ -23,10 +22,14 @@ from treeshift.reporting.render.blocks import (
 )
 
 
-def colours(systems: Sequence[System]) -> dict[System, str]:
+def colours(comparison: Comparison) -> dict[System, str]:
+    """Return each system's colour, which follows its name through every setup and every part of the comparison."""
+    by_name = grouped(comparison.all_systems, lambda system: system.name)
+    names = sorted(by_name, key=lambda name: -sum(len(system.records) for system in by_name[name]))
+    grey = next((name for name in names if by_name[name][0].method == BASELINE), None)
     palette = cycle(PALETTE)
-    grey = next((system for system in systems if system.method == BASELINE), None)
-    return {system: GREY if system is grey else next(palette) for system in systems}
+    chosen = {name: GREY if name == grey else next(palette) for name in names}
+    return {system: chosen[system.name] for system in comparison.systems}
 
 
 def scores(comparison: Comparison) -> Chart:
@@ -37,7 +40,7 @@ def scores(comparison: Comparison) -> Chart:
     }
     by_language = grouped((point for points in found.values() for point in points), lambda point: point[0])
     traces = [stems([(name, min(points)[1], max(points)[1]) for name, points in by_language.items()])]
-    traces += [dots(system.name, found[system], colour) for system, colour in colours(comparison.systems).items()]
+    traces += [dots(system.name, found[system], colour) for system, colour in colours(comparison).items()]
     paper = [
         (name, figures[0])
         for gold, name in names.items()
@@ -51,7 +54,7 @@ def scores(comparison: Comparison) -> Chart:
 
 def gains(comparison: Comparison) -> list[Chart]:
     names, traces = comparison.golds(), []
-    for system, colour in colours(comparison.systems).items():
+    for system, colour in colours(comparison).items():
         found = {name: gain for gold, name in names.items() if (gain := comparison.gain(system, [gold]))}
         errors = {
             "array": [gain.interval[1] - gain.points if gain.interval else 0 for gain in found.values()],
@@ -61,9 +64,8 @@ def gains(comparison: Comparison) -> list[Chart]:
             "width": 0,
         }
         if found:
-            traces.append(
-                bars(system.name, [(name, gain.points) for name, gain in found.items()], colour, error_y=errors)
-            )
+            label = system.name + "‡" * bool(comparison.differences(system))
+            traces.append(bars(label, [(name, gain.points) for name, gain in found.items()], colour, error_y=errors))
     x, layout = categories(list(names.values())), {"height": 300, "showlegend": True}
     return [Chart("Gain over the baseline", "With 95% intervals.", traces, x, axis("UAS"), True, layout)] * bool(traces)
 
@@ -73,7 +75,7 @@ def similarity(comparison: Comparison) -> list[Chart]:
     names = comparison.golds()
     unordered: dict[str, tuple[float, float]] = {}
     traces: list[Trace] = []
-    for system, colour in colours(comparison.systems).items():
+    for system, colour in colours(comparison).items():
         moved = {}
         for gold, name in names.items():
             before, after = (comparison.metric(system, [gold], f"similarity/{when}") for when in ("before", "after"))

@@ -43,7 +43,7 @@ class Comparison:
         scored = [record for record in records if f"{split or record.split}/uas" in record.metrics]
         golds = dict(zip(map(id, scored), golds_of(scored, split), strict=True))
         self._corpora = Corpora(scored)
-        self.systems = self._all = systems_of(scored, self._corpora)
+        self.systems = self.all_systems = systems_of(scored, self._corpora)
         self.repeats: list[Record] = []  # the same system, test set and seed as an earlier run
         self._runs: dict[tuple[System, Gold], list[Record]] = {}
         self._differences: dict[tuple[System, Gold], Difference] = {}
@@ -186,7 +186,9 @@ class Comparison:
         return min(candidates, key=lambda other: len(_differing_keys(system, other)), default=None)
 
     def _baselines_of_setup(self, system: System) -> list[System]:
-        return [one for one in self._all if one.method == BASELINE != system.method and one.setup == system.setup]
+        return [
+            one for one in self.all_systems if one.method == BASELINE != system.method and one.setup == system.setup
+        ]
 
 
 def _differing_keys(system: System, baseline: System) -> list[str]:

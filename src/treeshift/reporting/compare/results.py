@@ -9,6 +9,7 @@ from pathlib import Path
 from treeshift.reporting.compare import sweep, tables
 from treeshift.reporting.compare.comparison import Comparison
 from treeshift.reporting.compare.runs import select
+from treeshift.reporting.paths import with_short_paths
 from treeshift.reporting.record import Record
 from treeshift.reporting.render.blocks import Table
 from treeshift.reporting.render.export import to_markdown
@@ -37,7 +38,7 @@ def table(
     _check("table", [name], [*_OF_ANY_SPLIT, *_OF_SWEEPS])
     _check("split", [split or "test"], ["test", "dev"])
     _check("kind of column", hide, ["gain", "paper", "cost"])
-    comparison = Comparison(records, "dev" if name in _OF_SWEEPS else split)
+    comparison = Comparison(with_short_paths(records), "dev" if name in _OF_SWEEPS else split)
     found = _OF_SWEEPS[name](sweep.sweeps(comparison)) if name in _OF_SWEEPS else _OF_ANY_SPLIT[name](comparison)
     for repeat in comparison.repeats:
         logger.warning("%s: left out of means, since an earlier run has its system, test set and seed", repeat.folder)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from statistics import mode
 
 from treeshift.reporting.compare import published
 from treeshift.reporting.compare.comparison import Comparison, Gain, Score
@@ -12,6 +13,7 @@ from treeshift.reporting.compare.systems import System, parser_title
 from treeshift.reporting.render.blocks import Cell, Column, Table
 
 _MOST_LANGUAGE_COLUMNS = 8
+_MOST_NAMED = 6
 _HALF_UP = 1e-9  # so that the paper's 66.55 is its 66.6
 _NAMING = ("label", "method.name", "source.name", "encoder.name", "decoder.name", "features.name", "features.model")
 
@@ -60,6 +62,12 @@ def systems(comparison: Comparison) -> Table:
         columns += [Column("UAS / LAS", name), Column("Gain", name, "gain"), Column("Paper", name, "paper")]
     if not any(len(golds) == len(published.HELD_OUT) for golds in means.values()):
         columns.append(Column("Paper, 25 held-out", kind="paper"))
+    # With no column for each language, a system that lacks one would have an empty row.
+    partial = [
+        system for system in systems if not shown and not any(comparison.score(system, one) for one in means.values())
+    ]
+    group = "Mean of its own languages"
+    own_columns = [Column("Languages", group), Column("UAS / LAS", group), Column("Gain", group, "gain")]
 
     def row(system: System) -> list[Cell]:
         cells = [Cell(system.setup), Cell(system.name)]
@@ -68,9 +76,15 @@ def systems(comparison: Comparison) -> Table:
             score = comparison.score(system, golds)
             paper = _figures(_counterpart(system, _tested(golds)) if score else ())
             cells += [_score(score), gain_of(comparison, system, golds), paper]
-        return [*cells, _figures(_counterpart(system, published.HELD_OUT))][: len(columns)]
+        cells = [*cells, _figures(_counterpart(system, published.HELD_OUT))][: len(columns)]
+        return [*cells, *(own_mean(system) if system in partial else [Cell()] * len(own_columns))]
 
-    table = Table("By system", columns, [row(system) for system in systems])
+    def own_mean(system: System) -> list[Cell]:
+        golds = list(comparison.golds(system))
+        listed = Cell(listed_names([names[gold] for gold in golds], "languages"))
+        return [listed, _score(comparison.score(system, golds)), gain_of(comparison, system, golds)]
+
+    table = Table("By system", [*columns, *own_columns], [row(system) for system in systems])
     return _noted(table, comparison.golds(), _system_notes(comparison))
 
 
@@ -100,14 +114,19 @@ def settings(comparison: Comparison) -> Table:
     systems = comparison.systems
     keys = [key for key in differing([system.settings for system in systems], shared=True) if key not in _NAMING]
     keys = [key for key in keys if not key.startswith(("source.wals", DATA))]
+    values = {key: [spelled(one.settings[key]) for one in systems if key in one.settings] for key in keys}
+    usual = {key: mode(found) for key, found in values.items()}
     rows = []
     for system in systems:
         baseline = comparison.baseline(system)
-        own = " ".join(f"{key}={spelled(system.settings[key])}" for key in keys if key in system.settings)
+        own = _assignments(
+            {key: value for key, value in system.settings.items() if usual.get(key, spelled(value)) != spelled(value)}
+        )
         names = (system.setup, system.name, system.method, baseline.name if baseline else "")
         rows.append([*map(Cell, names), number(len(system.records), 0), Cell(own)])
-    columns = ["Setup", "System", "Method", "Compared with", "Runs", "Settings that differ among the systems"]
-    return Table("Systems", list(map(Column, columns)), rows).without()
+    columns = ["Setup", "System", "Method", "Compared with", "Runs", "Settings other than the usual"]
+    notes = {f"Of the settings that differ, the usual are: {_assignments(usual)}": ""} if usual else {}
+    return Table("Systems", list(map(Column, columns)), rows, notes=notes).without()
 
 
 def runs(comparison: Comparison) -> Table:
@@ -128,6 +147,11 @@ def runs(comparison: Comparison) -> Table:
     return Table("Runs", [Column(name, kind="cost" * name.startswith("cost/")) for name in columns], rows).without()
 
 
+def listed_names(names: Sequence[str], what: str, separator: str = ", ") -> str:
+    """Return the names in a row, or their count if they are many."""
+    return separator.join(names) if len(names) <= _MOST_NAMED else f"{len(names)} {what}"
+
+
 def number(value: float | None, digits: int = 1) -> Cell:
     return Cell() if value is None else Cell(f"{value:.{digits}f}", {"": value})
 
@@ -136,6 +160,10 @@ def value_cell(value: object) -> Cell:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return Cell(str(round(value, 4)), {"": value})
     return Cell("" if value is None else spelled(value))
+
+
+def _assignments(settings: Mapping[str, object]) -> str:
+    return " ".join(f"{key}={spelled(value)}" for key, value in settings.items())
 
 
 def _figures(scores: Sequence[float]) -> Cell:
@@ -197,7 +225,7 @@ def _system_notes(comparison: Comparison) -> dict[str, str]:
         if any(run.trained_on and not run.trained_on.zero_shot for run in system.records):
             facts.append((name, "Scores are not zero-shot", "it learnt from trees of the target language", ""))
     return {
-        f"{fact} for {' and '.join(name for name, *_ in alike)}: {cause}.": kind
+        f"{fact} for {listed_names([name for name, *_ in alike], 'systems', ' and ')}: {cause}.": kind
         for (fact, cause, kind), alike in grouped(facts, lambda fact: fact[1:]).items()
     }
 

@@ -65,6 +65,11 @@ class Table:
     def wide(self) -> bool:
         return len(self.columns) > 2
 
+    def with_one_name_column(self) -> Self:
+        """Return the table with its first column as small print in its second, so that one column names each row."""
+        rows = [[replace(name, aside=context.text), *rest] for context, name, *rest in self.rows]
+        return replace(self, columns=self.columns[1:], rows=rows)
+
     def without(self, kinds: Collection[str] = ()) -> Self:
         """Less these kinds of column, and less the empty ones."""
         kept = [
@@ -88,6 +93,13 @@ class Chart:
     y: dict[str, Any]
     wide: bool = False
     layout: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def least_width(self) -> int:
+        """The pixels that the labels of the x axis need. In a narrower window the chart scrolls."""
+        labels = self.x.get("categoryarray", ())
+        each = 18 if self.x.get("tickangle") else 8 + 6 * max(map(len, labels), default=0)
+        return 80 + each * len(labels)
 
     @property
     def figure(self) -> dict[str, Any]:

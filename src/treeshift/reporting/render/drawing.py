@@ -1,7 +1,7 @@
 """Dependency trees as SVG, which stands alone in a page or a notebook."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 
 from markupsafe import Markup
@@ -12,7 +12,11 @@ from treeshift.treebank.sentence import Sentence
 
 Drawable = Tree | Sentence
 
-_ARC = "#5b6577"
+DOUBTFUL = 0.5  # an arc with a lower confidence is more likely wrong than right
+DOUBTFUL_COLOUR = "#c2610c"
+
+_ARC, _LINK = "#5b6577", "#7f8a9c"
+_DASHED = (_LINK, DOUBTFUL_COLOUR)
 _LEVEL, _WORDS, _LINKS, _MARGIN = 19, 38, 44, 72  # pixels
 
 
@@ -37,6 +41,20 @@ def draw_parse(gold: Drawable, predicted: Drawable) -> Markup:
     return canvas.svg()
 
 
+def draw_draft(tree: Drawable, confidence: Sequence[float | None]) -> Markup:
+    """Draw a parse with each word's confidence below it, and its doubtful arcs orange and dashed."""
+    canvas = _Canvas(_centres(tree, margin=0))
+    doubtful = {word for word, sure in enumerate(confidence) if sure is not None and sure < DOUBTFUL}
+    canvas.arcs(tree, 0, -1, DOUBTFUL_COLOUR, doubtful, doubtful)
+    canvas.words(tree, 0)
+    for word, sure in enumerate(confidence):
+        if sure is not None:
+            canvas.text(
+                f"{sure:.0%}", canvas.centres[word], _WORDS + 8, DOUBTFUL_COLOUR if word in doubtful else GREY, 11
+            )
+    return canvas.svg()
+
+
 def draw_linked(
     upper: Drawable, lower: Drawable, links: Iterable[tuple[int, int]], names: tuple[str, str] = ("Before", "After")
 ) -> Markup:
@@ -50,11 +68,11 @@ def draw_linked(
     for above, below in links:
         start, end = starts[above], canvas.centres[below]
         canvas.path(
-            f"M{start} {top}C{start} {middle} {end} {middle} {end} {bottom}",
-            "#a9c1f7" if below in turned else "#d9dee6",
+            f"M{start} {top}C{start} {middle} {end} {middle} {end} {bottom}", BLUE if below in turned else _LINK
         )
     canvas.words(lower, bottom, names[1])
     canvas.arcs(lower, bottom + _WORDS, 1, BLUE, turned, turned)
+    canvas.key({"corresponding words": _LINK} | ({"on the other side of its head": BLUE} if turned else {}))
     return canvas.svg()
 
 
@@ -74,6 +92,16 @@ class _Canvas:
 
     def name(self, name: str, y: int) -> None:
         self.text(name, _MARGIN // 2 - 4, y, GREY, 12)
+
+    def key(self, colours: Mapping[str, str]) -> None:
+        """Explain these colours in a line below all that has been drawn."""
+        x, y = _MARGIN, self.bottom + 14
+        for meaning, colour in colours.items():
+            width = 6 * len(meaning) + 12
+            self.path(f"M{x} {y - 4}h22", colour)
+            self.text(meaning, x + 22 + width // 2, y, _ARC, 11)
+            x += 36 + width
+        self.right = max(self.right, x)
 
     def arcs(
         self,
@@ -99,7 +127,8 @@ class _Canvas:
             self.text(relation, (start + end) // 2, height + 3, accent if word in labels else _ARC, 10, halo=True)
 
     def path(self, steps: str, colour: str) -> None:
-        self.lines.append(Markup('<path d="{}" stroke="{}"/>').format(steps, colour))
+        dashes = Markup(' stroke-dasharray="5 2"' if colour in _DASHED else "")
+        self.lines.append(Markup('<path d="{}" stroke="{}"{}/>').format(steps, colour, dashes))
 
     def text(self, content: str, x: int, y: int, colour: str, size: int, halo: bool = False) -> None:
         template = Markup('<text x="{}" y="{}" fill="{}" font-size="{}"{}>{}</text>')
@@ -127,7 +156,7 @@ def _side(tree: Drawable, word: int) -> int:
     return 0 if tree.heads[word] <= 0 else 1 if tree.heads[word] <= word else -1
 
 
-def _centres(*trees: Drawable) -> list[int]:
+def _centres(*trees: Drawable, margin: int = _MARGIN) -> list[int]:
     """Each word gets room for its form, and for the label of an arc to its neighbour."""
     widths = [
         max(
@@ -137,7 +166,7 @@ def _centres(*trees: Drawable) -> list[int]:
         )
         for word, form in enumerate(trees[0].forms)
     ]
-    edges = list(accumulate(widths, initial=_MARGIN))
+    edges = list(accumulate(widths, initial=margin))
     return [*(edge + width // 2 for edge, width in zip(edges, widths, strict=False)), edges[-1]]
 
 

@@ -29,6 +29,7 @@ class View:
     choices: tuple[str, ...]
     blocks: Sequence[Block]
     cards: Sequence[Card] = ()
+    text: Sequence[str] = ()  # sentences to show under the cards
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def render_page(title: str, subtitle: str, sections: Sequence[Section], caveats:
     return _template().render(
         title=title,
         subtitle=subtitle,
-        sections=[section for section in sections if any(view.blocks for view in section.views)],
+        sections=[section for section in sections if any(view.blocks or view.text for view in section.views)],
         caveats=caveats,
         plotly=Markup(files("plotly").joinpath("package_data/plotly.min.js").read_text(encoding="utf-8")),
     )

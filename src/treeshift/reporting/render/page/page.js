@@ -1,11 +1,23 @@
 "use strict";
 
-// A section keeps each of its views in a template, and draws only the one that its menus name.
+// The address holds the view, so that Back, reloading and links all work. It names the section to scroll to, then
+// the choices in the menus: #analysis&analysis.system=Grammar&analysis.language=sv
+function readAddress() {
+  const [section, ...choices] = location.hash.slice(1).split("&");
+  return { section, choices: new URLSearchParams(choices.join("&")) };
+}
+
+function goTo(section, choices) {
+  location.hash = [section, choices.toString()].filter(Boolean).join("&");
+}
+
+// A section keeps each of its views in a template. Returns a function that draws the view that the address names.
 function setUp(section) {
   const menus = [...section.querySelectorAll("select")];
   const stage = section.querySelector(".view");
   const templates = [...section.querySelectorAll("template")];
-  const choices = new Map(templates.map((template) => [template, JSON.parse(template.dataset.choices)]));
+  const choicesOf = new Map(templates.map((template) => [template, JSON.parse(template.dataset.choices)]));
+  let shown = null;
   let drawn = Promise.resolve(); // Plotly fails if a chart is taken away while it is being drawn
 
   function draw(template) {
@@ -15,29 +27,51 @@ function setUp(section) {
     return Promise.all([...stage.querySelectorAll(".chart")].map(plot));
   }
 
-  function show() {
+  function show(choices) {
     let left = templates;
     menus.forEach((menu, place) => {
-      const options = [...new Set(left.map((template) => choices.get(template)[place]))];
-      const chosen = options.includes(menu.value) ? menu.value : options[0];
+      const options = [...new Set(left.map((template) => choicesOf.get(template)[place]))];
+      const chosen = options.includes(choices.get(menu.name)) ? choices.get(menu.name) : options[0];
       if (place > 0 && options.length > 10) options.sort();
       menu.replaceChildren(...options.map((option) => new Option(option, option, false, option === chosen)));
       menu.disabled = options.length === 1;
-      left = left.filter((template) => choices.get(template)[place] === chosen);
+      left = left.filter((template) => choicesOf.get(template)[place] === chosen);
     });
-    drawn = drawn.finally(() => draw(left[0]));
+    if (left[0] !== shown) {
+      shown = left[0];
+      drawn = drawn.finally(() => draw(left[0]));
+    }
+    return drawn;
   }
 
-  menus.forEach((menu) => menu.addEventListener("change", show));
-  show();
+  section.querySelector(".heading").addEventListener("change", () => {
+    const { choices } = readAddress();
+    menus.forEach((menu) => choices.set(menu.name, menu.value));
+    goTo(section.id, choices);
+  });
+  return show;
 }
 
 function plot(chart) {
-  const { data, layout } = JSON.parse(chart.firstElementChild.textContent);
+  const figure = chart.firstElementChild.textContent;
+  const { data, layout } = JSON.parse(figure);
   chart.style.height = `${layout.height}px`;
-  const modeBarButtons = [["toImage", "zoom2d", "resetScale2d"]];
-  const config = { responsive: true, displaylogo: false, modeBarButtons, toImageButtonOptions: { format: "svg" } };
+  const save = { name: "Save as SVG", icon: Plotly.Icons.camera, click: () => saveChart(chart, JSON.parse(figure)) };
+  const config = { responsive: true, displaylogo: false, modeBarButtons: [[save, "zoom2d", "resetScale2d"]] };
   return Plotly.newPlot(chart, data, layout, config);
+}
+
+// On the page a chart has its caption and its section's menus. A saved one needs them as its title and file name.
+function saveChart(chart, { data, layout }) {
+  const menus = [...chart.closest("section").querySelectorAll("select")].map((menu) => menu.value);
+  const view = (menus.length ? menus : [".subtitle", "h1"].map((part) => document.querySelector(part).textContent)).join(", ");
+  const title = chart.closest("figure").querySelector("h3").textContent;
+  const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+  layout.title = { text: literal(title), subtitle: { text: literal(view) }, x: 0.01, y: 1, yanchor: "top", pad: { t: 26 } };
+  layout.margin.t += 100;
+  const filename = `${title} ${view}`.toLowerCase().match(/[\p{L}\p{N}]+/gu).join("-").slice(0, 120);
+  const size = { width: Math.max(chart.clientWidth, 720), height: layout.height + 90 };
+  return Plotly.downloadImage({ data, layout }, { format: "svg", filename, ...size });
 }
 
 // Clicks on a heading go through descending, ascending and the first order. Blanks stay last.
@@ -60,4 +94,20 @@ function makeSortable(table) {
   );
 }
 
-document.querySelectorAll("section").forEach(setUp);
+const showers = [...document.querySelectorAll("section")].map(setUp);
+
+async function followAddress() {
+  const { section, choices } = readAddress();
+  await Promise.all(showers.map((show) => show(choices)));
+  document.getElementById(section)?.scrollIntoView();
+}
+
+document.querySelectorAll("nav a").forEach((link) =>
+  link.addEventListener("click", (event) => {
+    event.preventDefault(); // or the link would drop the menus' choices from the address
+    goTo(link.hash.slice(1), readAddress().choices);
+    followAddress();
+  }),
+);
+addEventListener("hashchange", followAddress);
+followAddress();
