@@ -12,6 +12,7 @@ from trees import all_trees, is_tree, random_trees, tree
 import treeshift
 from treeshift.parsing.inference.annotating import decode_sentences
 from treeshift.parsing.inference.calibration import Calibration, fit_calibration
+from treeshift.parsing.inference.marginals import arc_marginals
 from treeshift.runtime.errors import InputError
 from treeshift.treebank.sentence import Sentence
 
@@ -100,7 +101,7 @@ def test_whole_trees_are_parsed_anew_unless_kept(parser_of):
 
 @pytest.mark.parametrize("rules", [False, True])
 def test_a_parser_that_predicts_tags_keeps_the_given_ones(parser_of, rules):
-    parser = replace(parser_of(features="frozen"), rules=rules)
+    parser = replace(parser_of(), rules=rules)
     network = parser.members[0].network
     network.tagger = torch.nn.Linear(network.encoder.size, len(parser.vocabulary.tags))
     network.embedding.tags.register_forward_pre_hook(lambda _, tags: tags[0].clamp(min=0))
@@ -123,17 +124,35 @@ def test_confidence_is_written_replaced_and_dropped(parser_of, decoder):
     assert parser.parse([sentence])[0].misc == ("_", "_", "A=b|c", "_")
 
 
+@pytest.mark.parametrize("sharpness", [1, 3])
+def test_marginals_equal_those_of_enumeration(sharpness):
+    rng, lengths = np.random.default_rng(0), np.arange(20) % 4 + 1
+    arcs = sharpness * rng.normal(size=(20, 4, 5))
+    arcs[3, 0, [0, 2, 3]] = -np.inf  # a given head
+    arcs = np.where(np.eye(5, dtype=bool)[1:] | (np.arange(5) > lengths[:, None, None]), -np.inf, arcs)
+    for scores, length, found in zip(arcs, lengths, arc_marginals(arcs, np.arange(4) < lengths[:, None]), strict=True):
+        trees = np.array(all_trees(length))
+        probabilities = np.exp(log_softmax(scores[range(length), trees].sum(1)))
+        np.testing.assert_allclose(found[:length], np.tensordot(probabilities, np.eye(5)[trees], 1), atol=1e-6)
+
+
+def test_marginals_survive_certain_cycles_and_several_certain_roots():
+    arcs = np.where(np.eye(9, dtype=bool)[1:], -np.inf, 1000 * np.eye(9)[[2, 1, 4, 3, 0, 0, 0, 7]])
+    marginals = arc_marginals(arcs[None], np.ones((1, 8), bool))[0]
+    np.testing.assert_allclose([*marginals.sum(1), marginals[:, 0].sum()], 1, atol=1e-3)
+
+
 @torch.no_grad()
-def test_raw_confidence_is_the_probability_of_the_head_times_that_of_the_relation(parser_of):
+def test_raw_confidence_is_the_probability_of_the_arc_times_that_of_the_relation(parser_of):
     parser = replace(parser_of(), rules=True)
     dataset = parser.dataset(random_trees(4, 1))
-    prediction, batch, network = parser.decode(dataset), dataset.batch(np.arange(1)), parser.members[0].network
-    labels = network.labeler(network.encode(batch), torch.from_numpy(prediction.heads)[None])[0, :, 1:].softmax(-1)
-    expected = [
-        float(arcs[head].exp() * (by_relation[relation - 1] if head else 1))
-        for arcs, by_relation, head, relation in zip(parser.arc_scores(batch)[0], labels, *prediction[1:3], strict=True)
-    ]
-    np.testing.assert_allclose(prediction.confidence, expected, atol=1e-5)
+    batch, network = dataset.batch(np.arange(1)), parser.members[0].network
+    _, heads, relations, confidence, _ = parser.decode(dataset)
+    arcs = arc_marginals(parser.arc_scores(batch).numpy(), batch.mask.numpy())[0]
+    labels = network.labeler(network.encode(batch), torch.from_numpy(heads)[None])[0, :, 1:].softmax(-1).numpy()
+    words = np.arange(len(heads))
+    expected = arcs[words, heads] * np.where(heads > 0, labels[words, relations - 1], 1)
+    np.testing.assert_allclose(confidence, expected, atol=1e-5)
 
 
 def test_calibration_recovers_the_truth_and_leans_on_its_prior_when_words_are_few():

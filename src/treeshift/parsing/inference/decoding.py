@@ -8,6 +8,7 @@ from torch import Tensor
 
 from treeshift.parsing.inference import ud_rules
 from treeshift.parsing.inference.constraints import Constraints
+from treeshift.parsing.inference.marginals import arc_marginals
 from treeshift.parsing.inference.mst import best_trees
 from treeshift.parsing.inference.repair import repair
 from treeshift.parsing.inference.scores import Prediction, Scores
@@ -40,7 +41,7 @@ def decode(scores: Scores, constraints: Constraints, *, confidence: bool = False
     if not final_heads.equal(heads):
         relation_scores = scores.relations(sentences, words, final_heads)
     return best._replace(
-        confidence=_confidence(best, arcs, relation_scores, constraints),
+        confidence=_confidence(best, arc_marginals(_array(arcs), mask), relation_scores, constraints),
         tag_probabilities=None if scores.tags is None else _array(scores.tags.float().softmax(-1)),
     )
 
@@ -115,9 +116,9 @@ def _normalised(relation_scores: Tensor, given: Constraints) -> Floats:
     return result
 
 
-def _confidence(best: Prediction, arcs: Tensor, relation_scores: Tensor, given: Constraints) -> Floats:
-    """Return the probability of each word's head among its heads, times that of its relation on that arc."""
-    of_head = np.take_along_axis(_array(arcs.softmax(-1)), best.heads[..., None], -1)[..., 0]
+def _confidence(best: Prediction, marginals: Floats, relation_scores: Tensor, given: Constraints) -> Floats:
+    """Return the probability of each word's arc among all trees, times that of its relation on that arc."""
+    of_head = np.take_along_axis(marginals, best.heads[..., None], -1)[..., 0]
     of_relation = np.exp(np.take_along_axis(_normalised(relation_scores, given), best.relations[..., None], -1)[..., 0])
     return np.where((best.heads == 0) | (given.relations != UNKNOWN), of_head, of_head * of_relation)
 
