@@ -40,7 +40,7 @@ def test_the_main_scores_leave_out_what_gold_tags_as_punctuation_or_symbol():
     ("system", "message"),
     [
         ([tree([0, 1], forms=["w1", "other"])], "line 2: the words differ"),
-        ([tree([0])], "the words differ"),
+        ([tree([0])], "the parsed text ends before this sentence does"),
         ([], "the gold side has 1 sentences, but the parsed side has 0"),
         ([tree([0, 1])] * 2, "the parsed side has 2"),
     ],

@@ -1,1 +1,1 @@
-"""Scores and the analyses of the CURSOR paper, as pure functions."""
+"""Scores, paired tests and the analyses of the CURSOR paper, as pure functions."""

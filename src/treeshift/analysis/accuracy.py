@@ -1,6 +1,7 @@
 """Accuracy broken down by relation (Figure 4), by arc distance (Figure 5) and by sentence.
 
-Like the headline scores, all three leave out the words whose gold tag is PUNCT or SYM.
+Like the headline scores, all three leave out the words whose gold tag is PUNCT or SYM. They count
+gold words, so a word that the system split otherwise counts as wrong.
 """
 
 from collections import defaultdict
@@ -15,6 +16,8 @@ FARTHEST = 10
 
 
 class Tally(NamedTuple):
+    """How many gold words there are, how many have the right head, and how many the right relation too."""
+
     words: int
     attached: int
     labelled: int
@@ -33,13 +36,13 @@ class Tally(NamedTuple):
 
 
 def by_relation(gold: Sequence[Sentence], system: Sequence[Sentence]) -> dict[str, Tally]:
-    """By gold relation, the most frequent first."""
+    """Return the tally of each gold relation, the most frequent first."""
     tallies = _grouped(gold, system, lambda tree: tree.relations)
     return dict(sorted(tallies.items(), key=lambda item: (-item[1].words, item[0])))
 
 
 def by_distance(gold: Sequence[Sentence], system: Sequence[Sentence], farthest: int = FARTHEST) -> dict[str, Tally]:
-    """By the number of words between a word and its gold head: "0", "1", … "10+", and then "root"."""
+    """Tally by the number of words between a word and its gold head: "0", "1", … "10+", and then "root"."""
     names = [*map(str, range(farthest)), f"{farthest}+"]
 
     def distances(tree: Sentence) -> list[str]:
@@ -50,10 +53,12 @@ def by_distance(gold: Sequence[Sentence], system: Sequence[Sentence], farthest: 
 
 
 def by_sentence(gold: Sequence[Sentence], system: Sequence[Sentence]) -> list[Tally]:
+    """Return the tally of each gold sentence."""
     return [Tally.total(_scored(expected, parsed).values()) for expected, parsed in pairs(gold, system)]
 
 
 def _scored(gold: Sentence, system: Sentence) -> dict[int, tuple[int, int, int]]:
+    """Return the tally of each scored word, by its index."""
     words = enumerate(zip(gold.upos, *judge(gold, system), strict=True))
     return {word: (1, attached, labelled) for word, (tag, attached, labelled) in words if tag not in UNSCORED_TAGS}
 

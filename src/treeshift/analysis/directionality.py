@@ -9,7 +9,7 @@ from treeshift.treebank.sentence import Sentence
 
 
 def directionality(trees: Sequence[Sentence] | TreeArrays) -> dict[str, float]:
-    """α: for each relation that occurs, the share of its dependents that follow their head."""
+    """Return the paper's α: for each relation that occurs, the share of its dependents that follow their head."""
     arrays = trees if isinstance(trees, TreeArrays) else TreeArrays.of_trees(trees, Vocabulary.of(trees))
     arcs = arrays.relations > ROOT_RELATION
     counts = np.bincount(arrays.relations[arcs])
@@ -20,5 +20,5 @@ def directionality(trees: Sequence[Sentence] | TreeArrays) -> dict[str, float]:
 
 
 def difference(source: Mapping[str, float], target: Mapping[str, float]) -> dict[str, float]:
-    """δ: how far apart two directionalities are, for each relation that both have."""
+    """Return the paper's δ: how far apart two directionalities are, for each relation that both have."""
     return {relation: abs(share - target[relation]) for relation, share in source.items() if relation in target}

@@ -7,12 +7,12 @@ from numpy.typing import ArrayLike
 
 
 def similarity(log_likelihoods: ArrayLike, lengths: ArrayLike) -> float:
-    """M: the mean over sentences of the log-likelihood a word, under the target's language model."""
+    """Return the paper's M: the sentences' mean log-likelihood per word, under the target's language model."""
     return float(np.mean(np.divide(log_likelihoods, lengths, dtype=np.float64)))
 
 
 def correlation(similarities: Sequence[float], accuracies: Sequence[float]) -> float | None:
-    """Pearson's r over languages. None for under three of them, or where one side never varies."""
+    """Return Pearson's r over languages, or None for under three of them, or where one side never varies."""
     if len(similarities) < 3 or not np.ptp(similarities) or not np.ptp(accuracies):
         return None
     return float(np.corrcoef(similarities, accuracies)[0, 1])

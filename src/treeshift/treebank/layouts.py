@@ -92,5 +92,5 @@ def _layout(name: str, text: str) -> Layout:
 
 def _have_ids(rows: list[str]) -> bool:
     """Whether each row is an id of its own with a digit in it, a tab, and text that is neither a tag nor one word."""
-    pairs = [match.groups() for match in map(_ID_AND_TEXT.fullmatch, rows) if match]
-    return len(dict(pairs)) == len(rows) and any(_SEVERAL_WORDS.search(text) for _, text in pairs)
+    texts = {match[1]: match[2] for match in map(_ID_AND_TEXT.fullmatch, rows) if match}
+    return len(texts) == len(rows) and any(map(_SEVERAL_WORDS.search, texts.values()))
