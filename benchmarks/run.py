@@ -19,12 +19,14 @@ from peers import seconds
 
 import treeshift
 from treeshift.experiment.config.schema import Config, validate
+from treeshift.experiment.context import make_context
 from treeshift.experiment.entry import compose
-from treeshift.experiment.jobs.train import plan
+from treeshift.experiment.jobs.trial import plan
 from treeshift.reordering import genetic
-from treeshift.reporting.tracking import Tracker
 from treeshift.runtime.devices import fastest_dtype
 from treeshift.runtime.process import tune_process
+from treeshift.training.fitting import fit_tag_model
+from treeshift.treebank.arrays import TreeArrays
 from treeshift.treebank.reading import stream
 
 ROOT = Path(__file__).parents[1]
@@ -45,12 +47,14 @@ def row(work: str, peer: float, ours: float, note: str = "") -> None:
     print(f"| {work} | {peer:.1f} s | {ours:.1f} s | {peer / ours:.1f}x | {note} |", flush=True)
 
 
-def reordering(run, folder: Path) -> None:
-    trees, model, settings = run.source.arrays.train, run.lm, run.config.ga
+def reordering(trial, folder: Path) -> None:
+    trees = trial.sources.trees
+    text = TreeArrays.of_text(trial.target.text, trees.vocabulary)
+    model, _ = fit_tag_model(text, trial.config.lm, make_context(trial.config))
     (folder / "lengths.json").write_text(json.dumps(trees.lengths.tolist()))
     peer = json.loads(command(sys.executable, PEERS, "algorithm", folder / "lengths.json"))
     for name in ("int8", "fp32"):
-        search = partial(genetic.search, model=model, settings=settings, seed=1, quantised=name == "int8")
+        search = partial(genetic.search, model=model, config=trial.config.ga, seed=1, quantised=name == "int8")
         search(trees.select(np.arange(100)))  # compiles
         results = []
         ours = seconds(lambda: results.append(search(trees)))  # noqa: B023
@@ -63,9 +67,9 @@ def reordering(run, folder: Path) -> None:
     )
 
 
-def parsing(run, folder: Path, supar: Path) -> None:
+def parsing(trial, folder: Path, supar: Path) -> None:
     # SuPar reads neither empty nodes nor ranges as we do, and would count subtypes as labels of their own.
-    trees = [replace(t.with_tree(t.heads, t.relations), comments=(), extras=()) for t in run.source.all_trees]
+    trees = [replace(t.with_tree(t.heads, t.relations), comments=(), extras=()) for t in trial.source.all_trees]
     train, dev, vectors = folder / "train.conllu", folder / "dev.conllu", folder / "words.vec"
     treeshift.write(trees, train)
     treeshift.write(trees[:64], dev)
@@ -118,11 +122,11 @@ def main() -> None:
         folder = Path(name)
         composed = compose("train", ["target=ja", "trainer=cpu", "logger=none", f"cache_dir={folder / 'cache'}"])
         config = validate(composed, Config)
-        run = plan(composed, config, folder, Tracker(config.logger, folder, composed))[0].run
+        (trial,) = plan(composed, config, folder)
         tune_process()
         print("| Work | Peer | treeshift | Speed-up | |\n| --- | --: | --: | --: | --- |")
-        reordering(run, folder)
-        parsing(run, folder, supar)
+        reordering(trial, folder)
+        parsing(trial, folder, supar)
         starting(folder)
 
 

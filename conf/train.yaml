@@ -9,6 +9,7 @@ defaults:
   - lm: h100_l2
   - ga: paper
   - trainer: auto
+  - callbacks: none
   - logger: offline
   - method: cursor
   - experiment: null

@@ -5,3 +5,4 @@ fine_tune: false
 projection: 192
 word_dropout: 0.2
 tag_size: 50
+sample_words: 25000 # of the target's text, for its mean vector and for self-training

@@ -84,7 +84,7 @@ def test_a_plugins_files_may_start_at_home_and_may_not_be_pipes(refusal, tmp_pat
     monkeypatch.setenv("HOME", str(tmp_path))
     typed = ["method=grammar", "method.grammar='~/g'", "features=fasttext", "features.source_vectors='~/v'"]
     config = validate(compose("train", [*typed, "target.text='~draft.conllu'"]), Config)
-    assert (config.method.grammar, config.features.source_vectors) == (tmp_path / "g", tmp_path / "v")
+    assert (config.recipe.grammar, config.features.source_vectors) == (tmp_path / "g", tmp_path / "v")
     assert config.target.text.name == "~draft.conllu"
     os.mkfifo(tmp_path / "g")
     assert "is a pipe" in refusal(*typed)

@@ -1,14 +1,16 @@
 """Run each page's commands and Python, in order, on the sample with tiny networks."""
 
+import importlib
 import re
 import shlex
 import shutil
+from dataclasses import replace
 
 import pytest
 from jobs import ROOT, SAMPLE, Command
 
 import treeshift
-from treeshift.experiment import entry, methods
+from treeshift.experiment import entry
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 JOBS = re.compile(r"python (train|reorder)\.py|treeshift (train|reorder|similarity)")
@@ -77,13 +79,48 @@ def test_the_python_of_the_page_on_formats_works():
     exec(code, {})
 
 
-def test_the_example_of_a_new_method_works(tiny, slices, tmp_path, monkeypatch):
-    (code,) = blocks(ROOT / "docs/architecture.md", "python")
-    (tmp_path / "mirror.py").write_text(code, encoding="utf-8")
-    monkeypatch.setattr(methods, "__path__", [*methods.__path__, str(tmp_path)])
-    treeshift.reorder(*tiny, "method.name=mirror", output_dir=tmp_path / "run")
+@pytest.fixture
+def follow(tmp_path, monkeypatch):
+    """Puts the files that the page on architecture shows where Python and Hydra will find them."""
+    page = ROOT / "docs/architecture.md"
+    for code in blocks(page, "python"):
+        if place := re.match(r"# src/(treeshift/.*)/(\w+\.py)", code):
+            package, folder = importlib.import_module(place[1].replace("/", ".")), tmp_path / place[1]
+            folder.mkdir(parents=True)
+            (folder / place[2]).write_text(code, encoding="utf-8")
+            monkeypatch.setattr(package, "__path__", [*package.__path__, str(folder)])
+    for text in blocks(page, "yaml"):
+        file = tmp_path / text.partition("\n")[0].removeprefix("# ")
+        file.parent.mkdir(parents=True)
+        file.write_text(text, encoding="utf-8")
+    return f"hydra.searchpath=[file://{tmp_path / 'conf'}]"
+
+
+def test_the_example_of_a_new_method_works(follow, tiny, slices, tmp_path):
+    treeshift.reorder(*tiny, follow, "method=mirror", output_dir=tmp_path / "run")
     mirrored, original = treeshift.read(tmp_path / "run/reordered.conllu"), treeshift.read(slices / "en-train.conllu")
     assert mirrored[0].forms == original[0].forms[::-1]
+    assert "test/uas" in treeshift.train(*tiny, follow, "method=mirror", output_dir=tmp_path / "trained")
+
+
+@pytest.mark.parametrize("more", [[], ["experiment=paper", "features=tags", "size=small", "trainer.max_epochs=1"]])
+def test_the_example_of_a_new_encoder_works(follow, more, tiny, slices, tmp_path):
+    treeshift.train(
+        *tiny, follow, "method=baseline", "encoder=cnn", "encoder.width=5", *more, output_dir=tmp_path / "run"
+    )
+    parser = replace(treeshift.load(tmp_path / "run/model"), exact=True)
+    assert parser.members[0].network.architecture.encoder.width == 5
+    assert parser.parse(treeshift.read(slices / "ja-test.conllu")) == treeshift.read(
+        tmp_path / "run/predictions.conllu"
+    )
+
+
+def test_the_example_of_a_recipe_in_a_notebook_works(tmp_path, monkeypatch):
+    (code,) = [code for code in blocks(ROOT / "docs/architecture.md", "python") if not code.startswith("# src/")]
+    monkeypatch.setenv("TREESHIFT_CACHE", str(tmp_path))
+    names = {}
+    exec(code, names)
+    assert "obj: before" in names["outcome"].artifacts["grammar.yaml"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

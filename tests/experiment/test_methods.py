@@ -8,7 +8,7 @@ from official import validation_errors
 from safetensors.torch import load_file, save_file
 
 import treeshift
-from treeshift.experiment.methods import grammar
+from treeshift.recipes.common import ensemble
 
 METHODS = {
     "baseline": "method=baseline",
@@ -28,7 +28,7 @@ METHODS = {
 
 @pytest.fixture
 def train(tiny, tiny_encoder, tmp_path, monkeypatch):
-    monkeypatch.setattr(grammar, "familiarity", lambda *_: 0.6)  # the random encoder knows no language
+    monkeypatch.setattr(ensemble, "familiarity", lambda *_: 0.6)  # the random encoder knows no language
     (tmp_path / "words.vec").write_text("3 2\nthe 1 0\nは 0 1\nを 1 1\n", encoding="utf-8")
     treeshift.write(treeshift.read(SAMPLE / "en-train.conllu")[:20], tmp_path / "english.conllu")
     places = {
@@ -47,15 +47,21 @@ def train(tiny, tiny_encoder, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
-def test_a_method_never_sees_the_texts_trees_and_its_saved_model_is_whole(train, method, slices, tmp_path):
-    trees = treeshift.read(SAMPLE / "ja-test.conllu")[-20:]
-    treeshift.write(trees, tmp_path / "trees.conllu")
-    treeshift.write([treeshift.Sentence.of(tree.forms, tree.upos) for tree in trees], tmp_path / "blank.conllu")
-    for name in ("trees", "blank"):
-        train(f"{method} target.text={tmp_path / name}.conllu", name)
+def test_a_method_sees_no_tree_of_the_target_and_its_saved_model_is_whole(train, method, slices, tmp_path):
+    """One run has gold trees in its text and its test set. The other has none in its text, and scores wrong ones."""
+    text, test = treeshift.read(SAMPLE / "ja-test.conllu")[-20:], treeshift.read(slices / "ja-test.conllu")
+    chains = [tree.with_tree(range(len(tree)), ["root", *["dep"] * (len(tree) - 1)]) for tree in test]
+    files = {"trees": (text, test), "blank": ([treeshift.Sentence.of(tree.forms, tree.upos) for tree in text], chains)}
+    for name, (own_text, gold) in files.items():
+        treeshift.write(own_text, tmp_path / f"{name}-text.conllu")
+        treeshift.write(gold, tmp_path / f"{name}-gold.conllu")
+        own = f"target.text={tmp_path / name}-text.conllu cache_dir={tmp_path / name}-cache"
+        train(
+            f"{method} {own} target.dev={tmp_path / name}-gold.conllu target.test={tmp_path / name}-gold.conllu", name
+        )
     assert weights(tmp_path / "trees") == weights(tmp_path / "blank")
 
-    predicted, test = treeshift.read(tmp_path / "trees/predictions.conllu"), treeshift.read(slices / "ja-test.conllu")
+    predicted = treeshift.read(tmp_path / "trees/predictions.conllu")
     assert predicted == treeshift.read(tmp_path / "blank/predictions.conllu")
     parser = replace(treeshift.load(tmp_path / "trees/model", "cpu"), exact=True)
     assert parser.parse(test) == predicted
@@ -103,7 +109,7 @@ def test_each_step_of_the_grammar_method_can_be_switched_off(train, tmp_path):
 
 
 def test_vectors_that_do_not_know_the_target_are_left_out(train, tmp_path, monkeypatch):
-    monkeypatch.setattr(grammar, "familiarity", lambda *_: 0.1)
+    monkeypatch.setattr(ensemble, "familiarity", lambda *_: 0.1)
     train("method=grammar method.tags_parser=true PRETRAINED", "unknown")
     train("method=grammar", "tags")
     assert weights(tmp_path / "unknown") == weights(tmp_path / "tags")

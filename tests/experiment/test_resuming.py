@@ -7,7 +7,8 @@ from jobs import Command, logged, read_json, run_ids, weights
 
 import treeshift
 from treeshift.runtime import cache
-from treeshift.runtime.cache import Cache, digest
+from treeshift.runtime.cache import Cache
+from treeshift.runtime.digests import digest
 from treeshift.training.module import TrainingModule
 
 # The LM has so high a rate that it runs out of patience, which a resumed run must remember.
@@ -36,7 +37,7 @@ def test_a_run_killed_in_every_stage_ends_as_an_unbroken_one(unbroken, tiny, tmp
         (EPOCH_ENDED, len(curves["lm"])),  # when the LM's last epoch is saved, but not its result
         ("treeshift.reordering.genetic.search", 2),
         ("treeshift.training.parser_module.ParserModule.loss", 10),  # within the second epoch
-        ("treeshift.experiment.jobs.train.write_report", 1),
+        ("treeshift.experiment.jobs.results.write_report", 1),
     ]
     for kill_at in kills:
         assert Command(*command, kill_at=kill_at).wait().code == -signal.SIGKILL
@@ -92,7 +93,7 @@ def test_two_jobs_share_a_cold_cache(unbroken, tiny, tmp_path):
 )
 def test_a_damaged_entry_is_rebuilt(tmp_path, name, content):
     def stage():
-        return Cache(tmp_path).stage("stage", 1, lambda folder: (folder / "result").write_text("right"), ())
+        return Cache(tmp_path).folder("stage", lambda folder: (folder / "result").write_text("right"))
 
     damaged = stage() / name
     damaged.write_text(content) if content else damaged.unlink()

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 from statistics import fmean
 
@@ -103,3 +104,13 @@ def test_the_demo_runs_twice(tmp_path):
     baseline, cursor = (read_json(tmp_path / "runs/demo" / name / "metrics.json") for name in ("baseline", "cursor"))
     assert cursor["test/uas"] > baseline["test/uas"] + 10
     assert all(text in first for text in (f"{cursor['test/uas']:.1f}", "runs/demo/report.html", "no benchmark"))
+
+
+def test_a_folder_from_before_a_key_existed_is_recognised(finished, tiny, tmp_path):
+    folder = shutil.copytree(finished, tmp_path / "run")
+    config = yaml.safe_load((folder / "config.yaml").read_bytes())
+    del config["callbacks"], config["lm"]["clip"]
+    (folder / "config.yaml").write_text(yaml.safe_dump(config))
+    with pytest.raises(InputError, match=r"holds a run with lm\.clip"):
+        treeshift.train(*tiny, "lm.clip=1", output_dir=folder)
+    assert treeshift.train(*tiny, output_dir=folder)["test/uas"] == read_json(finished / "metrics.json")["test/uas"]

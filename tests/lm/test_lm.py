@@ -5,12 +5,15 @@ import numpy as np
 import pytest
 import torch
 from disks import room_for
-from trees import VOCABULARY, arrays_of, random_trees, tag_model, tree
+from trees import arrays_of, random_trees, tag_model, tree
 
-from treeshift.lm.model import LMConfig, TagModel
+from treeshift.lm.model import LMConfig
 from treeshift.lm.prefixes import PrefixScorer
+from treeshift.runtime.cache import Cache
 from treeshift.runtime.errors import short_errors
-from treeshift.training import fitting
+from treeshift.training.callbacks import AtomicCheckpoints
+from treeshift.training.context import Context
+from treeshift.training.fitting import fit_tag_model
 from treeshift.training.lm_module import TagModelModule
 
 
@@ -59,18 +62,16 @@ def test_training_learns_the_order_and_keeps_the_best_epoch(tmp_path):
 
     sizes = {"tag_size": 8, "hidden": 16, "layers": 1, "batch_words": 30, "max_epochs": 4, "patience": 2}
     settings = LMConfig(dropout=0.0, rate=0.03, **sizes)
-    torch.manual_seed(0)
-    model = TagModel(len(VOCABULARY.tags), settings)
-    module = TagModelModule(model, text(["NOUN", "ADP", "VERB"], 100), settings, seed=0)
-    fitting.fit(module, {"accelerator": "cpu", "max_epochs": 4, "enable_progress_bar": False}, tmp_path)
+    context = Context(device=torch.device("cpu"), precision="32-true", cache=Cache(tmp_path))
+    model, curve = fit_tag_model(text(["NOUN", "ADP", "VERB"], 100), settings, context)
 
     seen, unseen = (model.score(text(tags, 1))[0] for tags in (["NOUN", "ADP", "VERB"], ["VERB", "ADP", "NOUN"]))
     assert unseen < -5 < -1 < seen
-    assert seen / 4 == pytest.approx(max(p["dev_log_likelihood"] for p in fitting.history(tmp_path)), abs=1e-4)
+    assert seen / 4 == pytest.approx(max(p["dev_log_likelihood"] for p in curve), abs=1e-4)
 
 
 def test_a_checkpoint_on_a_full_disk_is_named(tmp_path):
-    checkpoints = fitting.make_trainer({"accelerator": "cpu"}).strategy.checkpoint_io
+    checkpoints = AtomicCheckpoints()
     with pytest.raises(SystemExit, match=r"last\.ckpt: .*Is the disk full"), short_errors(), room_for(1000):
         checkpoints.save_checkpoint({"weights": torch.zeros(10_000)}, tmp_path / "last.ckpt")
     assert not list(tmp_path.iterdir())
@@ -80,6 +81,6 @@ def test_an_epoch_of_a_huge_text_is_a_fresh_draw_of_bounded_size():
     text = arrays_of(random_trees(2, 500)).select(np.arange(30_000) % 500)
     settings = LMConfig(tag_size=8, hidden=16, layers=1, dropout=0, rate=0.1, batch_words=100, max_epochs=2, patience=1)
     module = TagModelModule(tag_model(), text, settings, seed=0)
-    first, second = (module.training_batches(epoch, np.random.default_rng(epoch)) for epoch in range(2))
+    first, second = (module.training_batches(np.random.default_rng(epoch)) for epoch in range(2))
     assert (len(first), len(second), len(module.dev_text)) == (200, 200, 2000)
     assert [make()[0].tolist() for make in first] != [make()[0].tolist() for make in second]

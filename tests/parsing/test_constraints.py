@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from trees import VOCABULARY
 
-from treeshift.parsing.inference.lagrangian import Relaxation, constraints_of, relax
+from treeshift.parsing.inference.lagrangian import RelaxationConfig, constraints_of
+from treeshift.recipes.lagrarelax import fit_arc_bias
 from treeshift.runtime.errors import InputError
 from treeshift.treebank.arrays import Vocabulary
 from treeshift.treebank.sentence import Sentence
@@ -42,9 +43,10 @@ def test_violated_shares_are_brought_into_their_margins(parser_of, value):
     parser, sentences = parser_of(), text()
     # An untrained parser is so unsure that the least bias would flip all its arcs at once.
     parser.members[0].network.decoder.bilinear.weight.data *= 100
-    constraints = constraints_of({"object": value, "adposition": value, "adjective": value}, VOCABULARY)
+    wals = {"object": value, "adposition": value, "adjective": value}
+    constraints = constraints_of(wals, VOCABULARY)
     targets, margins = np.array([(c.target, c.margin) for c in constraints]).T
-    fit = relax(parser, parser.dataset(sentences), constraints, Relaxation())
+    fit = fit_arc_bias(parser, parser.dataset(sentences), wals, RelaxationConfig())
     before, after = (shares_in(p.parse(sentences)) for p in (parser, replace(parser, arc_bias=fit.arc_bias)))
     assert (abs(before - targets) > margins).any()
     assert (abs(after - targets) <= margins).all()
@@ -53,7 +55,7 @@ def test_violated_shares_are_brought_into_their_margins(parser_of, value):
 
 def test_a_share_with_no_arcs_holds(parser_of):
     parser = parser_of()
-    fit = relax(parser, parser.dataset(text(["VERB", "ADV"])), constraints_of({"numeral": 2}, VOCABULARY), Relaxation())
+    fit = fit_arc_bias(parser, parser.dataset(text(["VERB", "ADV"])), {"numeral": 2}, RelaxationConfig())
     assert len(fit.shares) == 1
     assert not fit.arc_bias.any()
 

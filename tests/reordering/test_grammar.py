@@ -8,8 +8,14 @@ from treeshift.parsing.embedders.familiarity import familiarity
 from treeshift.reordering.grammar import file
 from treeshift.reordering.grammar.classes import UNMOVED, by_name, has_relation, has_tag, overlay, own_probabilities
 from treeshift.reordering.grammar.function_words import drop_function_words, matching_rates
-from treeshift.reordering.grammar.search import search
-from treeshift.reordering.grammar.transforms import EstimatedGrammar, Grammar, RandomOrder
+from treeshift.reordering.grammar.search import SearchConfig, search
+from treeshift.reordering.grammar.transforms import (
+    EstimatedGrammar,
+    EstimationConfig,
+    Grammar,
+    RandomOrder,
+    RandomOrderConfig,
+)
 from treeshift.reordering.linearisation import projective_order
 from treeshift.runtime.errors import InputError
 from treeshift.treebank.arrays import TreeArrays, Vocabulary
@@ -36,8 +42,10 @@ def share_after(arrays, relation):
 @pytest.mark.parametrize("longest", [1, 15])
 def test_every_language_keeps_arcs_contiguity_and_the_unmoved_relations(longest):
     arrays = arrays_of(random_trees(0, 100, longest))
-    like_parses = EstimatedGrammar(arrays_of(random_trees(1, 20, longest)), by_name(VOCABULARY, {}), ALL)
-    for language in (RandomOrder(thin=True), grammar(arrays, obj=0, amod=1), like_parses):
+    like_parses = EstimatedGrammar(
+        arrays_of(random_trees(1, 20, longest)), by_name(VOCABULARY, {}), ALL, EstimationConfig()
+    )
+    for language in (RandomOrder(RandomOrderConfig()), grammar(arrays, obj=0, amod=1), like_parses):
         rewritten = language(arrays, rng())
         assert (rewritten.origins[rewritten.parents] == arrays.parents[rewritten.origins]).all()
         assert (projective_order(rewritten) == np.arange(len(rewritten.tags))).all()
@@ -71,7 +79,9 @@ def test_a_compound_that_follows_its_head_is_relabelled():
 )
 def test_the_search_recovers_a_planted_grammar_from_tags(planted):
     text = grammar(ENGLISH, **planted)(ENGLISH.select(np.arange(0, 300, 2)), rng())
-    found = search(ENGLISH.select(np.arange(1, 300, 2)), text, by_name(ENGLISH.vocabulary, {"cc": 0.3}), 0.4, rng())
+    found = search(
+        ENGLISH.select(np.arange(1, 300, 2)), text, by_name(ENGLISH.vocabulary, {"cc": 0.3}), 0.4, SearchConfig(), rng()
+    )
     rewritten = Grammar(found.probabilities, ALL)(ENGLISH, rng())
     assert {relation: round(share_after(rewritten, relation)) for relation in planted} == planted
     assert set(found.probabilities[by_name(ENGLISH.vocabulary, {"cc": 1}) == 1]) == {0.3}
@@ -80,7 +90,9 @@ def test_the_search_recovers_a_planted_grammar_from_tags(planted):
 
 def test_parses_pass_their_order_on_but_for_what_is_stated():
     parses = grammar(ENGLISH, obj=0, amod=1)(ENGLISH, rng())
-    rewritten = EstimatedGrammar(parses, by_name(ENGLISH.vocabulary, {"amod": 0}), ALL)(ENGLISH, rng())
+    rewritten = EstimatedGrammar(parses, by_name(ENGLISH.vocabulary, {"amod": 0}), ALL, EstimationConfig())(
+        ENGLISH, rng()
+    )
     assert share_after(rewritten, "obj") < 0.02
     assert share_after(rewritten, "amod") == 0
 
@@ -95,12 +107,12 @@ def test_thinning_matches_a_text_without_articles():
 def test_familiarity_tells_shared_vectors_from_foreign_ones():
     random = rng()
 
-    def corpus(by_tag):
+    def dataset(by_tag):
         return Dataset(ENGLISH, by_tag[ENGLISH.tags] + 0.3 * random.normal(size=(len(ENGLISH.tags), 64)))
 
     shared, foreign = random.normal(size=(2, len(ENGLISH.vocabulary.tags), 64))
-    assert familiarity(corpus(shared), corpus(shared)) > 0.8
-    assert familiarity(corpus(shared), corpus(foreign)) < 0.3
+    assert familiarity([dataset(shared)], dataset(shared), 1000, 30_000) > 0.8
+    assert familiarity([dataset(shared)], dataset(foreign), 1000, 30_000) < 0.3
 
 
 def test_a_grammar_file_reads_back_however_it_was_saved(tmp_path):

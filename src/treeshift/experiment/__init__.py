@@ -1,1 +1,1 @@
-"""The typed config, the stage cache, and one recipe for each method."""
+"""From a config to a run folder. Only this package knows Hydra, holds evaluation trees and writes runs."""

@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import shlex
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -19,7 +20,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from treeshift.experiment.config.groups import CONFIG_MODULE
-from treeshift.experiment.config.hydra_setup import register, resolved
+from treeshift.experiment.config.hydra_setup import register, resolved, typed_keys
 from treeshift.runtime.errors import InputError, missing_extra, short_errors
 from treeshift.runtime.process import tune_process
 
@@ -36,6 +37,7 @@ def main(job: str) -> None:
         _run_in_hydra(job, config)
 
     register()
+    sys.path.append(str(Path.cwd()))  # so that a callback may be in a module of the user's own
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, to be put in one line
     with short_errors(), _plain_errors():
         start()
@@ -47,11 +49,12 @@ def compose(job: str, overrides: Sequence[str]) -> dict[str, Any]:
         return resolved(hydra.compose(job, list(overrides)))
 
 
-def run(job: str, composed: dict[str, Any], folder: Path) -> dict[str, Any]:
+def run(job: str, composed: dict[str, Any], folder: Path, overrides: Sequence[str]) -> dict[str, Any]:
+    """Run a job whose config was composed from `overrides`, and return its metrics."""
     # Imported only now, so that `--help` and a mistyped key are answered at once.
     module = importlib.import_module(f"treeshift.experiment.jobs.{job}")
     folder = folder.expanduser()
-    return dict(getattr(module, job)(composed | {"output_dir": str(folder)}, folder))
+    return dict(getattr(module, job)(composed | {"output_dir": str(folder)}, folder, typed_keys(overrides)))
 
 
 def _run_in_hydra(job: str, config: DictConfig) -> None:
@@ -64,7 +67,7 @@ def _run_in_hydra(job: str, config: DictConfig) -> None:
     folder = Path(str(config.output_dir)) if named_by_user else hydras_folder
     try:
         with nullcontext() if in_sweep else short_errors(), _plain_errors():
-            run(job, resolved(config), folder)
+            run(job, resolved(config), folder, state.overrides.task)
     except Exception as error:
         if in_sweep:  # Hydra goes on with the other jobs, and in the end raises the first error alone
             log.error("The job in %s failed: %s", folder, error, exc_info=not isinstance(error, InputError))

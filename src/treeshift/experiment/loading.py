@@ -4,26 +4,22 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeVar
-
-import numpy as np
 
 from treeshift.experiment.config.groups import options
 from treeshift.experiment.config.schema import Data, Language
+from treeshift.parsing.dataset import Dataset
+from treeshift.recipes import TargetData
 from treeshift.runtime.errors import InputError
-from treeshift.treebank.arrays import TreeArrays, Vocabulary
-from treeshift.treebank.reading import read, read_trees
+from treeshift.training.mixture import Mixture
+from treeshift.treebank.arrays import Vocabulary
+from treeshift.treebank.batching import spread
+from treeshift.treebank.reading import read_trees, stream
 from treeshift.treebank.releases import SPLITS, data_root, find_split
 from treeshift.treebank.sentence import UPOS, Sentence
 
 log = logging.getLogger(__name__)
 
-Item = TypeVar("Item")
-
-
-class Splits(NamedTuple):
-    train: TreeArrays
-    dev: TreeArrays
+_NO_WORDS = Sentence.of(())
 
 
 class _Files:
@@ -107,8 +103,9 @@ class Source(_Files):
         return Vocabulary.of(self.all_trees)
 
     @cached_property
-    def arrays(self) -> Splits:
-        return Splits(*(TreeArrays.of_trees(trees, self.vocabulary) for trees in self.trees))
+    def mixture(self) -> Mixture:
+        train, dev = (Dataset.of_trees(trees, self.vocabulary) for trees in self.trees)
+        return Mixture.of(train, dev)
 
     def check_tags(self, sentences: Sequence[Sentence]) -> None:
         """Refuse a tag that the source does not share."""
@@ -133,15 +130,28 @@ class Target(_Files):
         self.text_is_dev = [path.resolve() for path in self.text_files] == [p.resolve() for p in self.files("dev")]
         self.halved = tuning and self.text_is_dev
 
+    def data(self, *, with_text: bool = True) -> TargetData:
+        """Return what a method may see."""
+        if not with_text:
+            return TargetData((), self.language.name)
+        return TargetData(self.text, self.language.name, self._lines, self.language.wals.model_dump())
+
     @cached_property
     def text(self) -> list[Sentence]:
         """Words and tags: any trees that the files have are dropped as they are read."""
+        return [sentence for sentence in self._lines if sentence]
+
+    @cached_property
+    def _lines(self) -> list[Sentence]:
+        """The text, with a sentence of no words for each that is empty, scored, or beyond `text_sentences`."""
         if not self.text_files:
             raise self.missing("tagged text", "text")
-        sentences = _read_all(self.text_files, _read_without_trees)[:: 2 if self.halved else 1]
-        if not sentences:
+        lines = _read_all(self.text_files, _read_without_trees)
+        filled = [index for index, sentence in enumerate(lines) if sentence]
+        if not filled:
             raise InputError(f"{self.text_files[0]}: the file has no sentences")
-        return spread(sentences, self.text_sentences)
+        kept = set(spread(filled[:: 2 if self.halved else 1], self.text_sentences))
+        return [sentence if index in kept else _NO_WORDS for index, sentence in enumerate(lines)]
 
     @cached_property
     def gold(self) -> dict[str, list[Sentence]]:
@@ -162,15 +172,10 @@ class Target(_Files):
         }
 
 
-def spread(items: list[Item], count: int | None) -> list[Item]:
-    """At most `count` items, taken evenly from the first to the last."""
-    if count is None or count >= len(items):
-        return items
-    return [items[index] for index in np.arange(count) * len(items) // count]
-
-
 def _read_without_trees(path: Path) -> list[Sentence]:
-    return [sentence.with_tree([-1] * len(sentence), ["_"] * len(sentence)) for sentence in read(path)]
+    return [
+        sentence.with_tree([-1] * len(sentence), ["_"] * len(sentence)) for sentence in stream(path, keep_empty=True)
+    ]
 
 
 def _read_all(files: Sequence[Path], reader: Callable[[Path], list[Sentence]]) -> list[Sentence]:

@@ -16,18 +16,25 @@ State = tuple[Tensor, Tensor]
 
 @dataclass(frozen=True, kw_only=True)
 class LMConfig:
-    tag_size: Count
-    hidden: Count
-    layers: Count
-    dropout: Fraction
-    rate: Positive
-    batch_words: Count
-    max_epochs: Count
-    patience: Count
+    """The tag model's sizes, and how it is trained."""
+
+    tag_size: Count = 50
+    hidden: Count = 100
+    layers: Count = 2
+    dropout: Fraction = 0.2
+    rate: Positive = 0.01
+    clip: Positive = 5.0
+    batch_words: Count = 1000
+    min_batches: Count = 10
+    max_batches: Count = 200  # in an epoch, so that a huge text is not read many times before patience can run out
+    max_epochs: Count = 40
+    patience: Count = 3
+    hold_back_one_in: Count = 10
+    max_held_back: Count = 2000
 
 
 class TagModel(nn.Module):
-    """One more symbol, `boundary`, opens each sentence and is predicted at its end."""
+    """Predicts the next tag. One more symbol, `boundary`, opens each sentence and is predicted at its end."""
 
     __call__: Callable[..., tuple[Tensor, State]]
 
@@ -40,19 +47,21 @@ class TagModel(nn.Module):
         self.output = nn.Linear(config.hidden, tags + 1)
 
     def forward(self, tags: Tensor, state: State | None = None) -> tuple[Tensor, State]:
-        """Tags `[position, batch]` give the next tag's log-probabilities, `[position, batch, tag]`."""
+        """Map tags `[position, batch]` to the next tag's log-probabilities `[position, batch, tag]`."""
         hidden, after = self.lstm(self.embedding(tags), state)
         return self.output(self.dropout(hidden)).float().log_softmax(-1), after
 
     def log_likelihoods(self, tags: Tensor, mask: Tensor) -> Tensor:
-        """Equation 1 with an end-of-sentence term: `[batch, word]` gives `[batch]`."""
+        """Return CURSOR's Equation 1 with an end-of-sentence term, `[batch]`, for tags `[batch, word]`."""
         framed = nn.functional.pad(tags.where(mask, self.boundary), (1, 1), value=self.boundary).T
-        steps = self(framed[:-1])[0].gather(2, framed[1:, :, None])[..., 0].T
-        return steps.where(nn.functional.pad(mask, (1, 0), value=True), 0).sum(1)
+        log_probabilities, _ = self(framed[:-1])
+        steps = log_probabilities.gather(2, framed[1:, :, None])[..., 0].T
+        counted = nn.functional.pad(mask, (1, 0), value=True)  # one step for each word, and one for the end
+        return steps.where(counted, 0).sum(1)
 
     @torch.inference_mode()
     def score(self, trees: TreeArrays) -> Floats:
-        """Each sentence's log-likelihood."""
+        """Return each sentence's log-likelihood."""
         scores = np.empty(len(trees))
         for sentences in length_batches(trees.lengths, 4000):
             tags, mask = (part.to(self.output.weight.device) for part in tag_batch(trees, sentences))

@@ -35,7 +35,7 @@ class PrefixScorer:
         self.size = 1
 
     def score(self, tags: Ints, offsets: Ints) -> Floats:
-        """Each row of `tags` holds sentences end to end. Gives their log-likelihoods, `[row, sentence]`."""
+        """Return log-likelihoods `[row, sentence]`. Each row of `tags` holds the sentences end to end."""
         known = self.size
         assert known + tags.size <= len(self.nodes), "the scorer is full"
         ends, self.size = _insert(self.nodes, known, tags, offsets)
@@ -46,6 +46,7 @@ class PrefixScorer:
         return scores
 
     def _compute(self, known: int) -> None:
+        """Run the LSTM for the nodes from `known` on, a wave at a time and in blocks."""
         waves = self.nodes[known : self.size, _WAVE]
         new = known + np.argsort(waves.astype(np.int16), kind="stable")  # 16 bits make it a radix sort
         self.rows[new] = np.arange(known, self.size)
@@ -60,7 +61,7 @@ class PrefixScorer:
 
 @compiled
 def _insert(nodes: Ints, known: int, tags: Ints, offsets: Ints) -> tuple[Ints, int]:
-    """Add the sequences to the tree. Gives the node at which each ends, and the tree's new size."""
+    """Add the sequences to the prefix tree. Return the node at which each ends, and the tree's new size."""
     ends = np.empty((len(tags), len(offsets) - 1), np.int64)
     size = known
     for sentence in range(len(offsets) - 1):
@@ -82,6 +83,7 @@ def _insert(nodes: Ints, known: int, tags: Ints, offsets: Ints) -> tuple[Ints, i
 
 @compiled
 def _accumulate(nodes: Ints, rows: Ints, next_tag: Floats, totals: Floats, known: int, size: int) -> None:
+    """Give each new prefix its log-likelihood: its parent's, plus that of its last tag."""
     for node in range(known, size):
         parent = nodes[node, _PARENT]
         totals[node] = totals[parent] + next_tag[rows[parent], nodes[node, _TAG]]

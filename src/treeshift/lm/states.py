@@ -25,7 +25,7 @@ class States(Protocol):
     """Row 0 starts as the state before any input."""
 
     def extend(self, first: int, parents: Ints, tags: Ints, steps: Sequence[slice]) -> Floats:
-        """Fill the rows from `first` on, a slice at a time. Gives the next tag's log-probabilities, `[row, tag]`."""
+        """Fill the rows from `first` on, a slice at a time. Return the next tag's log-probabilities, `[row, tag]`."""
 
 
 class ExactStates:
@@ -105,6 +105,7 @@ class QuantisedStates:
 
 
 def _rounded(rows: slice) -> slice:
+    """Lengthen `rows` to a multiple of `_ROUND_TO`."""
     return slice(rows.start, rows.stop + (rows.start - rows.stop) % _ROUND_TO)
 
 
@@ -112,23 +113,24 @@ def _rounded(rows: slice) -> slice:
 def _update(
     hidden: Bytes, cells: Floats, layer: int, tags: Ints, products: Sums, scales: Floats, biases: Floats
 ) -> None:
-    """One layer's step, in place."""
+    """Take one LSTM layer a step further, in place."""
     size = cells.shape[2]
     gates = np.empty(4 * size, np.float32)
-    admit, keep, candidate, emit = gates[:size], gates[size : 2 * size], gates[2 * size : 3 * size], gates[3 * size :]
+    input_gate, forget_gate = gates[:size], gates[size : 2 * size]
+    candidate, output_gate = gates[2 * size : 3 * size], gates[3 * size :]
     for row in range(len(tags)):
         product, bias, cell, output = products[row], biases[tags[row]], cells[row, layer], hidden[row, layer]
         for unit in range(4 * size):
             gates[unit] = np.float32(product[unit]) * scales[unit] + bias[unit]
         for unit in range(size):
-            cell[unit] = _sigmoid(keep[unit]) * cell[unit] + _sigmoid(admit[unit]) * _tanh(candidate[unit])
+            cell[unit] = _sigmoid(forget_gate[unit]) * cell[unit] + _sigmoid(input_gate[unit]) * _tanh(candidate[unit])
         for unit in range(size):
-            output[unit] = np.int32(np.rint(_sigmoid(emit[unit]) * _tanh(cell[unit]) * np.float32(_LEVELS)))
+            output[unit] = np.int32(np.rint(_sigmoid(output_gate[unit]) * _tanh(cell[unit]) * np.float32(_LEVELS)))
 
 
 @vectorised
 def _tanh(x: np.float32) -> np.float32:
-    """Lambert's continued fraction, which is good to four places and, unlike the C library's, runs on whole vectors."""
+    """Compute tanh to four places by Lambert's continued fraction, which, unlike the C library's, is vectorised."""
     x = min(max(x, np.float32(-5)), np.float32(5))
     square = x * x
     above = np.float32(135135) + square * (np.float32(17325) + square * (np.float32(378) + square))

@@ -1,7 +1,8 @@
-"""A trees with its words' features, and the batches cut from it."""
+"""Trees with their words' features, and the batches cut from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -10,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from treeshift.treebank.arrays import Floats, Ints, TreeArrays
+from treeshift.treebank.arrays import Floats, Ints, TreeArrays, Vocabulary
 from treeshift.treebank.batching import padded_words
 from treeshift.treebank.sentence import Sentence
 
@@ -30,16 +31,42 @@ class Batch(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Forms:
+    """The words of each sentence, in the order in which they were read."""
+
+    sentences: Sequence[tuple[str, ...]]
+
+    @cached_property
+    def words(self) -> NDArray[np.object_]:
+        """All words end to end."""
+        return np.array([form for sentence in self.sentences for form in sentence], dtype=object)
+
+
+def forms_of(sentences: Sequence[Sentence]) -> Forms:
+    return Forms([sentence.forms for sentence in sentences])
+
+
+@dataclass(frozen=True)
 class Dataset:
     """`vectors` and `forms` stay in the order in which the words were read; `trees.origins` finds them.
 
-    Vectors in a `.npy` file are read from disk a batch at a time.
+    Vectors in a `.npy` file are read from disk a batch at a time. `mean` is subtracted from each.
     """
 
     trees: TreeArrays
     vectors: Floats | Path | None = None
     mean: Floats | None = None
-    forms: NDArray[np.object_] | None = field(default=None, repr=False)
+    forms: Forms | None = field(default=None, repr=False)
+
+    @classmethod
+    def of_trees(cls, sentences: Sequence[Sentence], vocabulary: Vocabulary | None = None) -> Self:
+        """Take the words, tags and trees. By default the vocabulary is the sentences' own."""
+        return cls(TreeArrays.of_trees(sentences, vocabulary or Vocabulary.of(sentences)), forms=forms_of(sentences))
+
+    @classmethod
+    def of_text(cls, sentences: Sequence[Sentence], vocabulary: Vocabulary, *, tagged: bool = True) -> Self:
+        """Take the words, and the tags if `tagged`."""
+        return cls(TreeArrays.of_text(sentences, vocabulary, tagged=tagged), forms=forms_of(sentences))
 
     def __len__(self) -> int:
         return len(self.trees)
@@ -47,13 +74,23 @@ class Dataset:
     def tags_only(self) -> Self:
         return type(self)(self.trees)
 
+    def centred_on(self, mean: Floats | None) -> Self:
+        return replace(self, mean=mean)
+
     def batch(self, sentences: Ints) -> Batch:
         words, mask = padded_words(self.trees, sentences)
         origins = self.trees.origins[words]
-        columns = (mask, self.trees.tags[words], self.trees.heads[words], self.trees.relations[words])
-        mask_, tags, heads, relations = map(torch.from_numpy, columns)
-        forms = None if self.forms is None else [list(self.forms[o[m]]) for o, m in zip(origins, mask, strict=True)]
-        return Batch(mask_, tags, heads, relations, self.vectors_at(origins), forms)
+        forms = None
+        if self.forms is not None:
+            forms = [list(self.forms.words[row[real]]) for row, real in zip(origins, mask, strict=True)]
+        return Batch(
+            mask=torch.from_numpy(mask),
+            tags=torch.from_numpy(self.trees.tags[words]),
+            heads=torch.from_numpy(self.trees.heads[words]),
+            relations=torch.from_numpy(self.trees.relations[words]),
+            vectors=self.vectors_at(origins),
+            forms=forms,
+        )
 
     def vectors_at(self, origins: Ints) -> Tensor | None:
         if self.vectors is None:
@@ -61,7 +98,3 @@ class Dataset:
         table = np.load(self.vectors, mmap_mode="r") if isinstance(self.vectors, Path) else self.vectors
         vectors = torch.from_numpy(np.asarray(table[origins])).float()
         return vectors if self.mean is None else vectors.sub_(torch.tensor(self.mean))
-
-
-def forms_of(sentences: Sequence[Sentence]) -> NDArray[np.object_]:
-    return np.array([form for sentence in sentences for form in sentence.forms], dtype=object)

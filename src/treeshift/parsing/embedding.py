@@ -11,6 +11,8 @@ from treeshift.parsing.embedders.transformer import Checkpoint, WordEncoder
 
 @dataclass(frozen=True)
 class Inputs:
+    """What a network reads of each word, and at which sizes."""
+
     tag_size: int  # 0 for a parser that reads no tags, and predicts them instead
     vector_size: int = 0
     projection: int = 0  # 0 passes the vectors on as they are
@@ -29,7 +31,7 @@ class Embedding(nn.Module):
         self.root = nn.Parameter(torch.randn(self.size))
 
     def forward(self, batch: Batch) -> Tensor:
-        """`[batch, 1 + word, size]`, with the root at 0."""
+        """Return `[batch, 1 + word, size]`, with the root at 0."""
         parts = [self.tags(batch.tags)] if self.tags else []
         if self.inputs.vector_size:
             parts.append(self._drop_words(self._vectors(batch)))

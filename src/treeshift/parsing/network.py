@@ -44,11 +44,11 @@ class Decoder(nn.Module):
     """`encoded` is `[batch, 1 + word, size]` with the root at 0, and `mask` is `[batch, word]`."""
 
     def loss(self, encoded: Tensor, batch: Batch) -> Tensor:
-        """The negative log-likelihood of the batch's heads, summed."""
+        """Return the negative log-likelihood of the batch's heads, summed."""
         raise NotImplementedError
 
     def heads(self, encoded: Tensor, mask: Tensor) -> Tensor:
-        """`[batch, word]`: a single-rooted tree for each sentence, and 0 on padding."""
+        """Return `[batch, word]`: a single-rooted tree for each sentence, and 0 on padding."""
         raise NotImplementedError
 
     def quick_heads(self, encoded: Tensor, mask: Tensor) -> Tensor:
@@ -56,7 +56,7 @@ class Decoder(nn.Module):
         return self.heads(encoded, mask)
 
     def arc_scores(self, encoded: Tensor, mask: Tensor) -> Tensor:
-        """`[batch, dependent, 1 + head]`: the log-probability of each head."""
+        """Return `[batch, dependent, 1 + head]`: the log-probability of each head."""
         raise NotImplementedError
 
 
@@ -78,12 +78,17 @@ class Network(nn.Module):
         self.labeler = Labeler(self.encoder.size, decoder.label_size, len(vocabulary.relations), decoder.dropout)
         self.tagger = None if architecture.inputs.tag_size else nn.Linear(self.encoder.size, len(vocabulary.tags))
 
+    @property
+    def cache_key(self) -> object:
+        """What identifies the network besides its weights."""
+        return self.architecture, self.embedding.pretrained
+
     def encode(self, batch: Batch) -> Tensor:
         encoded: Tensor = self.encoder(self.embedding(batch), with_root(batch.mask))
         return encoded
 
     def loss(self, batch: Batch) -> Tensor:
-        """The mean over words."""
+        """Return the mean over words of the losses for heads, relations and any predicted tags."""
         encoded = self.encode(batch)
         loss = self.decoder.loss(encoded, batch)
         loss = loss + _cross_entropy(self.labeler(encoded, batch.heads), batch.relations, batch.mask)

@@ -12,11 +12,12 @@ import torch
 from torch import Tensor
 
 from treeshift.parsing.dataset import Batch, Dataset, forms_of
-from treeshift.parsing.features import WordEmbedder
+from treeshift.parsing.embedders import WordEmbedder
 from treeshift.parsing.inference.annotating import annotated, gathered, partly_tagged
 from treeshift.parsing.inference.calibration import Calibration
 from treeshift.parsing.inference.constraints import Constraints, has_whole_tree
 from treeshift.parsing.inference.decoding import decode
+from treeshift.parsing.inference.lagrangian import arc_biases
 from treeshift.parsing.inference.scores import Prediction, Scores, scores_near
 from treeshift.parsing.network import Decoder, Network
 from treeshift.runtime.devices import fastest_dtype
@@ -184,11 +185,3 @@ def _arc_scores_near(decoder: Decoder, encoded: Tensor, mask: Tensor, heads: Ten
         scores: Tensor = estimate(encoded, mask, heads)
         return scores
     return scores_near(heads, mask)
-
-
-def arc_biases(arc_bias: Floats, tags: Tensor) -> Tensor:
-    """`[batch, dependent, 1 + head]`, with no bias on root arcs."""
-    positions = torch.arange(tags.size(1), device=tags.device)
-    table = torch.tensor(arc_bias, dtype=torch.float32, device=tags.device)
-    biases = table[tags[:, :, None], tags[:, None, :], (positions[:, None] > positions).long()]
-    return torch.nn.functional.pad(biases, (1, 0))

@@ -14,7 +14,7 @@ from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, Architecture, DecoderConfig, EncoderConfig, Network
 from treeshift.parsing.parser import Member, Parser
 from treeshift.runtime import plugins
-from treeshift.runtime.devices import pick_device
+from treeshift.runtime.devices import own_random_state, pick_device
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import atomic, write_json
 from treeshift.runtime.tensors import save_tensors
@@ -59,13 +59,13 @@ def load(folder: Path, device: str = "auto") -> Parser:
 
 
 def trained_weights(network: torch.nn.Module) -> dict[str, torch.Tensor]:
-    """All but the frozen parts of a pretrained encoder, which its name brings back."""
+    """Return all weights but the frozen parts of a pretrained encoder, which its name brings back."""
     # Cloned, because cuDNN keeps an LSTM's weights in one shared buffer.
     return {name: weight.detach().cpu().clone() for name, weight in network.named_parameters() if weight.requires_grad}
 
 
 def restore(network: torch.nn.Module, weights: dict[str, torch.Tensor]) -> None:
-    """The inverse of `trained_weights`."""
+    """Load what `trained_weights` returned."""
     if weights.keys() != {name for name, weight in network.named_parameters() if weight.requires_grad}:
         raise ValueError("the weights are not those of this architecture")
     network.load_state_dict(weights, strict=False)
@@ -80,7 +80,8 @@ def _load(folder: Path, device: torch.device) -> Parser:
     members = []
     for index, member in enumerate(description["members"]):
         weights = {name.partition(".")[2]: value for name, value in tensors.items() if name.startswith(f"{index}.")}
-        network = Network(_architecture(member), vocabulary)
+        with own_random_state():
+            network = Network(_architecture(member), vocabulary)
         restore(network, weights)
         members.append(Member(network, float(member["arc_weight"]), float(member["label_weight"])))
     if not members:

@@ -26,10 +26,10 @@ _BATCH_STEPS = {"cpu": 500_000, "cuda": 3_000_000}
 
 @dataclass(frozen=True, kw_only=True)
 class GeneticConfig:
-    population: Count
-    generations: Natural
-    mutation_rate: Probability
-    top_k: Count
+    population: Count = 10
+    generations: Natural = 10
+    mutation_rate: Probability = 0.5
+    top_k: Count = 1
 
 
 class Result(NamedTuple):
@@ -66,7 +66,7 @@ def search(trees: TreeArrays, model: TagModel, config: GeneticConfig, seed: int,
 
     @cache
     def scorer_of(thread: int) -> PrefixScorer:
-        """Kept from batch to batch, since fresh memory is slow to touch."""
+        """Return a thread's scorer, which is kept from batch to batch since fresh memory is slow to touch."""
         words = max(int(trees.lengths[batch].sum()) for batch in batches)
         return PrefixScorer(model, individuals * words, quantised)
 
@@ -84,7 +84,7 @@ def search(trees: TreeArrays, model: TagModel, config: GeneticConfig, seed: int,
 
 
 def _evolve(trees: TreeArrays, scorer: PrefixScorer, config: GeneticConfig, seed: int) -> tuple[Ints, Floats, Floats]:
-    """Every individual ever born `[individual, word]`, their scores `[sentence, individual]`, and the curve."""
+    """Return every individual ever born `[individual, word]`, their scores `[sentence, individual]`, and the curve."""
     subtrees, size = _subtrees(trees, seed), config.population
     orders = np.empty((size * (config.generations + 1), len(trees.tags)), np.int64)
     scores = np.empty((len(trees), len(orders)))
@@ -100,6 +100,7 @@ def _evolve(trees: TreeArrays, scorer: PrefixScorer, config: GeneticConfig, seed
         else:
             _first_generation(children, *subtrees)
         scores[:, born] = scorer.score(trees.tags[trees.starts + children], trees.offsets).T
+        # The best of parents and children together survive.
         pool = np.hstack([alive, np.broadcast_to(born, (len(trees), size))])
         ranking = np.argsort(-np.take_along_axis(scores, pool, 1), kind="stable")
         alive = np.take_along_axis(pool, ranking[:, :size], 1)
@@ -114,6 +115,7 @@ def _subtrees(trees: TreeArrays, seed: int) -> _Subtrees:
     on_the_left = (parents >= 0) & ~trees.follows_head
     left_words = np.bincount(parents[on_the_left], sizes[on_the_left], len(parents)).astype(np.int64)
     firsts = np.arange(len(parents)) - trees.starts - left_words
+    # A sentence's random numbers are seeded by its own content, so its batch makes no difference.
     content = np.stack([trees.tags, trees.heads], 1)
     hashes = [zlib.crc32(content[start:end].data) for start, end in pairwise(trees.offsets.tolist())]
     streams = np.array(hashes, np.uint64) ^ np.random.SeedSequence(seed).generate_state(1, np.uint64)
@@ -162,7 +164,7 @@ def _draw(cumulative_probabilities: Floats, stream: Stream) -> int:
 
 
 def _best_distinct(orders: Ints, scores: Floats, offsets: Ints, count: int) -> tuple[Ints, Bools]:
-    """The best orders `[rank, word]`, and which ranks were filled `[sentence, rank]`."""
+    """Return the best orders `[rank, word]`, and which ranks were filled `[sentence, rank]`."""
     best = np.zeros((count, orders.shape[1]), np.int64)
     found = np.empty((len(scores), count), np.bool_)
     lengths, words = np.diff(offsets), np.arange(orders.shape[1])
@@ -170,5 +172,6 @@ def _best_distinct(orders: Ints, scores: Floats, offsets: Ints, count: int) -> t
         found[:, rank] = scores.max(1) > -np.inf
         best[rank] = orders[np.repeat(scores.argmax(1), lengths), words]
         if rank + 1 < count:
-            scores = np.where(np.logical_or.reduceat(orders != best[rank], offsets[:-1], 1).T, scores, -np.inf)
+            differs = np.logical_or.reduceat(orders != best[rank], offsets[:-1], 1).T
+            scores = np.where(differs, scores, -np.inf)
     return best, found

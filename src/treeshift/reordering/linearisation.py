@@ -7,7 +7,7 @@ from treeshift.treebank.arrays import Bools, Floats, Ints, TreeArrays
 
 
 class Layout:
-    """Siblings on one side stand by `distance`, the smallest nearest the head. The sides are left to `order`."""
+    """Lays the same trees out under many choices of sides. The sibling of least `distance` stands nearest its head."""
 
     def __init__(self, trees: TreeArrays, distance: Floats | Ints) -> None:
         self.starts = trees.starts
@@ -20,11 +20,12 @@ class Layout:
 
 
 def lay_out(trees: TreeArrays, follows_head: Bools, distance: Floats | Ints) -> Ints:
+    """Return the order that puts each word on the given side of its head, and siblings outward by `distance`."""
     return Layout(trees, distance).order(follows_head)
 
 
 def projective_order(trees: TreeArrays) -> Ints:
-    """The trees' own order, but for crossing arcs, whose words are brought to their heads."""
+    """Return the trees' own order, except that the words of crossing arcs are brought to their heads."""
     return lay_out(trees, trees.follows_head, own_distances(trees))
 
 
@@ -39,7 +40,10 @@ def parents_or_none(trees: TreeArrays) -> Ints:
 
 @compiled
 def top_down(parents: Ints) -> tuple[Ints, Ints]:
-    """The words with every head before its dependents, and the size of each word's subtree. A root's parent is -1."""
+    """Return the words with each head before its dependents, and the size of each word's subtree.
+
+    A root's parent is -1. The list is filled from its end: a word goes in once none of its dependents is waiting.
+    """
     waiting = np.zeros(len(parents) + 1, np.int64)  # the last entry stands for the roots' parent
     for parent in parents:
         waiting[parent] += 1

@@ -13,11 +13,6 @@ from treeshift.runtime.bounds import Count, Natural, Positive, Probability
 from treeshift.runtime.errors import InputError
 from treeshift.treebank.arrays import Ints, TreeArrays
 
-_MAX_TRAINING_ITEMS = 5
-_MAX_TRAINING_WORDS = 200  # the gradient's memory grows with the deepest tree of a batch
-_SMOOTHING = 0.1
-_OWN_SHARE = 0.2  # of the mixture that the target is compared with, which keeps rare bigrams from ruling the loss
-
 
 @dataclass(frozen=True, kw_only=True)
 class MiniDiverTraining:
@@ -32,16 +27,20 @@ class MiniDiverTraining:
     rate: Positive = 0.01
     batch_trees: Count = 500
     alpha: Probability = 0.2
+    max_items: Count = 5  # at any head of a tree that is trained on
+    max_words: Count = 200  # the gradient's memory grows with the deepest tree of a batch
+    smoothing: Positive = 0.1
+    own_share: Probability = 0.2  # of the mixture that the target is compared with, so that rare bigrams do not rule
 
 
 def fit(source: TreeArrays, target: TreeArrays, config: MiniDiverTraining, rng: np.random.Generator) -> OrderModel:
-    """Of `target`, only the tags are read."""
+    """Return a model of orders under which the source has the target's tag bigrams. Only its tags are read."""
     items = np.maximum.reduceat(item_counts(source) * (kinds_of(source) >= 0), source.offsets[:-1])
-    pool = np.flatnonzero((items <= _MAX_TRAINING_ITEMS) & (source.lengths <= _MAX_TRAINING_WORDS))
+    pool = np.flatnonzero((items <= config.max_items) & (source.lengths <= config.max_words))
     if not (items[pool] > 1).any():
         raise InputError(
             "MiniDiver has no tree to learn from. It needs some in which a VERB, NOUN, PROPN or PRON has a dependent, "
-            f"and none has more than {_MAX_TRAINING_ITEMS - 1}"
+            f"and none has more than {config.max_items - 1}"
         )
     model = OrderModel(source)
 
@@ -56,13 +55,13 @@ def fit(source: TreeArrays, target: TreeArrays, config: MiniDiverTraining, rng: 
 
     counts = bigram_counts(target)
     minimise(lambda batch: -log_likelihood(model, batch), config.source_steps, config.source_rate)
-    minimise(lambda batch: divergence(expected_counts(model, batch), counts, config.alpha), config.steps, config.rate)
+    minimise(lambda batch: divergence(expected_counts(model, batch), counts, config), config.steps, config.rate)
     return model
 
 
 @torch.no_grad()
 def sample(model: OrderModel, trees: TreeArrays, rng: np.random.Generator) -> Ints:
-    """An order of `trees`: one draw for each tree."""
+    """Draw an order for each tree."""
     follows, distances = trees.follows_head.copy(), own_distances(trees)
     for nodes, moves in nodes_of(trees):
         if moves:
@@ -75,7 +74,7 @@ def sample(model: OrderModel, trees: TreeArrays, rng: np.random.Generator) -> In
 
 
 def log_likelihood(model: OrderModel, trees: TreeArrays) -> Tensor:
-    """Of the trees' own order."""
+    """Return the log-likelihood of the trees' own order."""
     total = torch.zeros(())
     for nodes, moves in nodes_of(trees):
         if moves:
@@ -85,7 +84,7 @@ def log_likelihood(model: OrderModel, trees: TreeArrays) -> Tensor:
 
 
 def bigram_counts(trees: TreeArrays) -> Tensor:
-    """`[tag, next tag]`, with a last tag for the edges of a sentence."""
+    """Return counts `[tag, next tag]`, with a last tag for the edges of a sentence."""
     edge = len(trees.vocabulary.tags)
     tags = np.insert(trees.tags, trees.offsets, edge)
     counts = np.bincount(tags[:-1] * (edge + 1) + tags[1:], minlength=(edge + 1) ** 2)
@@ -93,7 +92,7 @@ def bigram_counts(trees: TreeArrays) -> Tensor:
 
 
 def expected_counts(model: OrderModel, trees: TreeArrays) -> Tensor:
-    """The exact mean of `bigram_counts` over the model's orders."""
+    """Return the exact mean of `bigram_counts` over the model's orders."""
     words, edge = len(trees.tags), len(trees.vocabulary.tags)
     before, after, probabilities = _links(model, trees)
     # Row w is the subtree of word w, and row words + w that word alone. Links with a subtree's own edges are below 0.
@@ -101,7 +100,7 @@ def expected_counts(model: OrderModel, trees: TreeArrays) -> Tensor:
     height = _height(trees)
 
     def outermost(edges: Tensor, items: Tensor) -> Tensor:
-        """`[2 * word, tag]`: the distribution of the tag at one end. Each pass settles one more level."""
+        """Return `[2 * word, tag]`: the distribution of the tag at one end. Each pass settles one more level."""
         chosen = edges < 0
         subtrees, items, weights = ~edges[chosen], items[chosen], probabilities[chosen, None]
         tags = torch.cat([alone, alone])
@@ -118,16 +117,19 @@ def expected_counts(model: OrderModel, trees: TreeArrays) -> Tensor:
     return counts + edges.outer(first[:words][roots].sum(0)) + last[:words][roots].sum(0).outer(edges)
 
 
-def divergence(expected: Tensor, counts: Tensor, alpha: float) -> Tensor:
-    """Between the bigram models of the reordered source's `expected` counts and the target's `counts`."""
-    ours, theirs = (torch.nn.functional.normalize(table + _SMOOTHING, p=1, dim=1) for table in (expected, counts))
-    mixture = _OWN_SHARE * ours + (1 - _OWN_SHARE) * theirs
+def divergence(expected: Tensor, counts: Tensor, config: MiniDiverTraining) -> Tensor:
+    """Return the two-way divergence between the bigram models of the source's `expected` and the target's `counts`."""
+    ours, theirs = (torch.nn.functional.normalize(table + config.smoothing, p=1, dim=1) for table in (expected, counts))
+    mixture = config.own_share * ours + (1 - config.own_share) * theirs
     from_target = expected.sum().detach() / counts.sum() * (counts * (theirs / mixture).log()).sum()
-    return (1 - alpha) * from_target + alpha * (expected * (ours / theirs).log()).sum()
+    return (1 - config.alpha) * from_target + config.alpha * (expected * (ours / theirs).log()).sum()
 
 
 def _links(model: OrderModel, trees: TreeArrays) -> tuple[Tensor, Tensor, Tensor]:
-    """Two items that may stand side by side, and the chance that they do. `~w` is an edge of the subtree of word w."""
+    """Return the pairs of items that may stand side by side, and the probability that they do.
+
+    `~w` stands for an edge of the subtree of word w.
+    """
     before, after, probabilities = [], [], []
     for nodes, moves in nodes_of(trees):
         heads = nodes.words[:, :1]
@@ -143,11 +145,11 @@ def _links(model: OrderModel, trees: TreeArrays) -> tuple[Tensor, Tensor, Tensor
             after.append(row[:, 1:])
             probabilities.append(torch.ones(len(row), nodes.size + 1))
     left, right = (torch.from_numpy(np.concatenate(side, axis=None)) for side in (before, after))
-    return left, right, torch.cat([chance.flatten() for chance in probabilities])
+    return left, right, torch.cat([group.flatten() for group in probabilities])
 
 
 def _height(trees: TreeArrays) -> int:
-    """The most arcs between a root and a word."""
+    """Return the most arcs between a root and a word."""
     height, words = 0, np.flatnonzero(trees.heads > 0)
     while len(words):
         words = trees.parents[words]

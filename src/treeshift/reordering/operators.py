@@ -16,6 +16,7 @@ Stream = NDArray[np.uint64]
 
 @compiled
 def uniform(stream: Stream) -> float:
+    """Draw a number from [0, 1)."""
     stream[0] += np.uint64(0x9E3779B97F4A7C15)
     bits = stream[0]
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -34,7 +35,7 @@ def mutate(order: Ints, parents: Ints, firsts: Ints, sizes: Ints, stream: Stream
     start, size = _find(order, firsts[word], sizes[word]), sizes[word]
     head = _find(order, parents[word], 1)
     outward = order[head + 1 :] if start < head else order[:head][::-1]
-    siblings = 0
+    siblings = 0  # on the other side, of which a random number are then passed
     for other in outward:
         siblings += parents[other] == parents[word]
     to_pass, passed = int(uniform(stream) * (siblings + 1)), 0
@@ -59,7 +60,7 @@ def cross(child: Ints, first: Ints, second: Ints, firsts: Ints, sizes: Ints, str
 
 @compiled
 def _find(order: Ints, lowest: int, count: int) -> int:
-    """Where the first of the words `lowest` to `lowest + count - 1` stands."""
+    """Return the place of the first of the words `lowest` to `lowest + count - 1`."""
     place = 0
     while not lowest <= order[place] < lowest + count:
         place += 1

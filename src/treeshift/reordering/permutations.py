@@ -37,17 +37,18 @@ def item_counts(trees: TreeArrays) -> Ints:
 
 
 def kinds_of(trees: TreeArrays) -> Ints:
-    """For each word, which weights order its items, or -1 if they keep their order."""
+    """Return, for each word, which weights order its items, or -1 if they keep their order."""
     return np.array([_KINDS.get(tag, -1) for tag in trees.vocabulary.tags])[trees.tags]
 
 
 def nodes_of(trees: TreeArrays) -> Iterator[tuple[Nodes, bool]]:
-    """Every word as a head, in groups small enough to score, and whether the group's items may move."""
+    """Yield every word as a head, in groups small enough to score, and whether the group's items may move."""
     sizes = item_counts(trees)
     dependents = np.flatnonzero(trees.heads > 0)
     dependents = dependents[np.argsort(trees.parents[dependents], kind="stable")]
     firsts = offsets_of(sizes - 1)
-    groups = 2 * sizes + ((kinds_of(trees) >= 0) & (sizes > 1) & (sizes <= MAX_ITEMS))
+    may_move = (kinds_of(trees) >= 0) & (sizes > 1) & (sizes <= MAX_ITEMS)
+    groups = 2 * sizes + may_move
     for group in np.unique(groups).tolist():
         size, moves = divmod(group, 2)
         heads = np.flatnonzero(groups == group)
@@ -59,13 +60,17 @@ def nodes_of(trees: TreeArrays) -> Iterator[tuple[Nodes, bool]]:
 
 @functools.cache
 def all_places(size: int) -> Ints:
-    """`[order, item]`: where each item stands, in every order."""
+    """Return `[order, item]`: where each item stands, in every order."""
     return np.array(list(itertools.permutations(range(size))))
 
 
 @functools.cache
 def features(size: int) -> Tensor:
-    """`[order, a, b, feature]`: whether an order has each feature of two items. A last item stands for both edges."""
+    """Return `[order, a, b, feature]`: whether an order has each feature of items a and b.
+
+    The features are: a precedes b; they are on opposite sides of the head; both are on its right; a is just before b.
+    One more item, the last, stands for both edges of the phrase.
+    """
     padded = np.pad(all_places(size), ((0, 0), (0, 1)), constant_values=size)
     a, b, head = padded[:, :, None], padded[:, None, :], padded[:, :1, None]
     precedes = (a < b) & (b < size) & (a != head)  # where b is the head, this says that a is left of it
@@ -90,7 +95,7 @@ class OrderModel(nn.Module):
         self.weights = nn.ParameterList(torch.zeros(2, count, count, _FEATURES) for count in self.types.max((1, 2)) + 1)
 
     def pair_weights(self, trees: TreeArrays, nodes: Nodes) -> Tensor:
-        """`[node, a, b, feature]`, to match `features`."""
+        """Return weights `[node, a, b, feature]`, to match `features`."""
         tags = np.pad(trees.tags[nodes.words], ((0, 0), (0, 1)))
         relations = np.pad(trees.relations[nodes.words], ((0, 0), (0, 1)), constant_values=self.edge)
         relations[:, 0] = self.head
@@ -102,5 +107,5 @@ class OrderModel(nn.Module):
         return torch.stack(views).sum(0).view(len(tags), nodes.size + 1, nodes.size + 1, _FEATURES)
 
     def forward(self, trees: TreeArrays, nodes: Nodes) -> Tensor:
-        """`[node, order]`: the log-probability of each of `all_places`."""
+        """Return `[node, order]`: the log-probability of each of `all_places`."""
         return (self.pair_weights(trees, nodes).flatten(1) @ features(nodes.size).flatten(1).T).log_softmax(1)

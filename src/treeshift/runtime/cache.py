@@ -1,93 +1,77 @@
 """The stage cache: a folder for each result, named by everything that the result depends on."""
 
-import dataclasses
-import functools
-import hashlib
 import json
 import logging
+import os
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple, get_type_hints
 
 import numpy as np
-import torch
 from filelock import FileLock, Timeout
+from platformdirs import user_cache_path
 
+from treeshift.runtime.digests import digest, file_digest
 from treeshift.runtime.files import write_json
 
 log = logging.getLogger(__name__)
 
-Build = Callable[[Path], None]
+Arguments = TypeVarTuple("Arguments")
+Arrays = TypeVar("Arrays", bound=NamedTuple)
+
 _MANIFEST = "manifest.json"
+_ARRAYS = "arrays.npz"
 
 
 class Cache:
-    """`seconds` is the time spent on each stage here; `cost` is what it took wherever it was computed."""
+    """Runs each stage once. A stage is a function, and is run again when an argument or any code it imports changes.
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    `seconds` is the time spent on each stage here, and `cost` is what the stage took wherever it was computed.
+    `computed` has the stages that were not found.
+    """
+
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = root or Path(os.environ.get("TREESHIFT_CACHE") or user_cache_path("treeshift"))
         self.seconds: dict[str, float] = defaultdict(float)
         self.cost: dict[str, float] = defaultdict(float)
+        self.computed: set[str] = set()
 
-    def stage(self, name: str, inputs: object, build: Build, code: Sequence[str]) -> Path:
-        """The folder that `build` filled for these inputs and this `code`: patterns of files in the package.
+    def __call__(self, stage: str, function: Callable[[*Arguments], Arrays], *arguments: *Arguments) -> Arrays:
+        """Return `function(*arguments)`, which must be annotated as returning a NamedTuple of arrays."""
+        folder = self.folder(stage, _save_arrays, function, arguments)
+        with np.load(folder / _ARRAYS) as arrays:
+            result: Arrays = get_type_hints(function)["return"](**arrays)
+        return result
 
-        A killed build's folder is handed to the next attempt as it was left, checkpoints and all.
+    def folder(self, stage: str, build: Callable[[*Arguments, Path], object], *arguments: *Arguments) -> Path:
+        """Return the folder that `build(*arguments, folder)` filled.
+
+        A killed build's folder is handed to the next attempt as it was left, with any checkpoint in it.
         """
-        with self.timed(name):
-            entry = self.root / name / digest((inputs, source_code(*code)))[:24]
+        with self.timed(stage):
+            entry = self.root / stage / digest((build, arguments))[:24]
             with _locked(entry):
                 cost = _cost_if_intact(entry)
-                log.info("%s: %s", name, "computing" if cost is None else "found in the cache")
-                self.cost[name] += _build(entry, build) if cost is None else cost
+                log.info("%s: %s", stage, "computing" if cost is None else "found in the cache")
+                if cost is None:
+                    cost = _build(entry, lambda draft: build(*arguments, draft))
+                    self.computed.add(stage)
+                self.cost[stage] += cost
         return entry
 
     @contextmanager
-    def timed(self, name: str) -> Iterator[None]:
+    def timed(self, stage: str) -> Iterator[None]:
         start = time.perf_counter()
         yield
-        self.seconds[name] += time.perf_counter() - start
+        self.seconds[stage] += time.perf_counter() - start
 
 
-def digest(value: object) -> str:
-    """A hash of contents: of a file rather than its path, of a network's weights rather than the object."""
-    state = hashlib.sha256()
-    pending = [value]
-    while pending:
-        match item := pending.pop():
-            case Path() if item.is_dir():
-                pending.append({path.name: path for path in item.iterdir() if path.is_file()})
-            case Path():
-                state.update(_file_digest(item).encode() if item.is_file() else b"no file")
-            case np.ndarray() if item.dtype != object:
-                state.update(f"{item.dtype}{item.shape}".encode() + item.tobytes())
-            case np.ndarray():
-                state.update(repr(item.tolist()).encode())
-            case np.generic():
-                pending.append(item.item())
-            case torch.nn.Module():
-                pending.append({n: p.detach().cpu().numpy() for n, p in item.named_parameters() if p.requires_grad})
-            case Mapping():
-                pending.append(sorted(item.items()))
-            case list() | tuple():
-                state.update(f"[{len(item)}".encode())
-                pending.extend(item)
-            case None | str() | int() | float():
-                state.update(f"{item!r},".encode())
-            case _ if dataclasses.is_dataclass(item):
-                pending.append([type(item).__name__, *(getattr(item, f.name) for f in dataclasses.fields(item))])
-            case _:
-                raise TypeError(f"cannot hash a {type(item).__name__}")
-    return state.hexdigest()
-
-
-@functools.cache
-def source_code(*patterns: str) -> str:
-    package = Path(__file__).parents[1]
-    return digest([sorted(package.glob(pattern)) for pattern in patterns])
+def _save_arrays(function: Callable[..., NamedTuple], arguments: tuple[Any, ...], folder: Path) -> None:
+    np.savez(folder / _ARRAYS, **function(*arguments)._asdict())
 
 
 @contextmanager
@@ -103,7 +87,8 @@ def _locked(entry: Path) -> Iterator[None]:
         yield
 
 
-def _build(entry: Path, build: Build) -> float:
+def _build(entry: Path, build: Callable[[Path], object]) -> float:
+    """Fill the entry, and return the seconds that it took."""
     start, draft = time.perf_counter(), entry.with_suffix(".partial")
     shutil.rmtree(entry, ignore_errors=True)
     draft.mkdir(exist_ok=True)
@@ -124,16 +109,4 @@ def _cost_if_intact(entry: Path) -> float | None:
 
 def _contents(folder: Path) -> dict[str, str]:
     files = [path for path in folder.rglob("*") if path.is_file() and path.name != _MANIFEST]
-    return {path.relative_to(folder).as_posix(): _file_digest(path) for path in files}
-
-
-_file_digests: dict[tuple[int, ...], str] = {}
-
-
-def _file_digest(path: Path) -> str:
-    status = path.stat()
-    version = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    if version not in _file_digests:
-        with path.open("rb") as file:
-            _file_digests[version] = hashlib.file_digest(file, "sha256").hexdigest()
-    return _file_digests[version]
+    return {path.relative_to(folder).as_posix(): file_digest(path) for path in files}

@@ -5,14 +5,23 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from treeshift.runtime.code import code_digest
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(function: Function) -> Function:
     """Compile at the first call, and keep the result on disk for later runs."""
-    return cast(Function, numba.njit(cache=True, nogil=True)(function))
+    return _compile(function)
 
 
 def vectorised(function: Function) -> Function:
     """Like `compiled`, but free to reorder floating-point arithmetic, so that loops run on whole vectors."""
-    return cast(Function, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))
+    return _compile(function, fastmath=True, error_model="numpy")
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    # Numba notices edits to the function's own file only. It names its cache files after the function, so a digest
+    # in that name makes it notice edits to the functions that this one calls, too.
+    function.__qualname__ += f"_{code_digest(function.__module__)[:12]}"
+    return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -24,21 +25,31 @@ def pick_device(name: str = "auto") -> torch.device:
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:
-    """bf16 where the processor has instructions for it: emulated, it is slower than fp32."""
+    """Return bf16 where the processor has instructions for it, and else fp32, which is faster than emulated bf16."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
     return torch.bfloat16 if native else torch.float32
 
 
 def has_int8() -> bool:
-    """Whether torch multiplies 8-bit matrices natively on this CPU. Elsewhere it falls back to a plain loop."""
-    return torch.cpu._is_vnni_supported() and torch.backends.mkldnn.is_available()
+    """Return whether torch multiplies 8-bit matrices natively on this CPU."""
+    has_instructions = torch.cpu.get_capabilities().get("avx512_vnni", False)
+    return has_instructions and torch.backends.mkldnn.is_available() and hasattr(torch, "_int_mm")
+
+
+@contextmanager
+def own_random_state(seed: int = 0) -> Iterator[None]:
+    """Seed torch's generator for the CPU, and give the caller their random states back afterwards."""
+    gpus = range(torch.cuda.device_count()) if torch.cuda.is_initialized() else ()
+    with torch.random.fork_rng(gpus):
+        torch.default_generator.manual_seed(seed)
+        yield
 
 
 def map_over_cores(work: Callable[[Item], Result], batches: Sequence[Item], device: torch.device) -> Iterator[Result]:
-    """Small operations split badly over cores, so each core gets whole batches instead."""
+    """Like `map`, but each core takes whole batches, since small operations split badly over cores."""
     threads = torch.get_num_threads()
     tasks = min(threads, _MAX_TASKS, len(batches))
     if tasks < 2 or device.type != "cpu":

@@ -1,1 +1,1 @@
-"""What the LM and the parsers share in Lightning."""
+"""Training with Lightning: the modules, their data, and the devices that they run on."""

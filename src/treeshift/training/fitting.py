@@ -1,154 +1,82 @@
-"""Set up Lightning's Trainer and run it, going on from where a killed run stopped."""
+"""Train a parser's network or a tag model. Both are cached stages."""
 
-import errno
-import json
-import logging
-import pickle
-import signal
-import sys
-import warnings
+import copy
 from collections.abc import Mapping
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Self
 
-import pytorch_lightning as pl
-import torch
-from lightning_fabric.plugins.environments.cluster_environment import ClusterEnvironment
-from lightning_fabric.plugins.environments.lightning import LightningEnvironment, find_free_network_port
-from pytorch_lightning.plugins.io import TorchCheckpointIO
-from pytorch_lightning.strategies import DDPStrategy
-from pytorch_lightning.utilities.exceptions import SIGTERMException
-from tqdm import tqdm
+from pytorch_lightning.callbacks import EarlyStopping
+from safetensors.torch import load_file
 
-from treeshift.runtime.files import atomic, write_json
-from treeshift.runtime.process import tune_process
-from treeshift.training.module import Listener, Point, TrainingModule
+from treeshift.lm.model import LMConfig, TagModel
+from treeshift.parsing.dataset import Dataset
+from treeshift.parsing.network import Architecture, Network
+from treeshift.parsing.storage import restore, trained_weights
+from treeshift.runtime.devices import own_random_state
+from treeshift.runtime.tensors import save_tensors
+from treeshift.training import cluster
+from treeshift.training.context import Context, Point
+from treeshift.training.lm_module import TagModelModule
+from treeshift.training.mixture import Mixture
+from treeshift.training.parser_module import ParserModule, TrainingConfig
+from treeshift.training.trainer import read_history, run_trainer
+from treeshift.treebank.arrays import TreeArrays, Vocabulary
 
-_FIXED: dict[str, Any] = {
-    "logger": False,
-    "enable_checkpointing": False,  # the module saves its own
-    "enable_model_summary": False,
-    "num_sanity_val_steps": 0,
-    "reload_dataloaders_every_n_epochs": 1,
-    "use_distributed_sampler": False,
-}
-RESERVED_KEYS = {*_FIXED, "callbacks", "plugins", "default_root_dir", "gradient_clip_val", "gradient_clip_algorithm"}
-
-_HISTORY = "history.json"
-_CHECKPOINT = "last.ckpt"
+_WEIGHTS = "weights.safetensors"
 
 
-class _AtomicCheckpoints(TorchCheckpointIO):
-    def save_checkpoint(self, checkpoint: dict[str, Any], path: str | Path, storage_options: Any = None) -> None:
-        with atomic(Path(path)) as draft:
-            try:
-                torch.save(checkpoint, draft)
-            except RuntimeError as error:  # which is all that torch says of a failed write
-                raise OSError(errno.EIO, "the checkpoint could not be written. Is the disk full?") from error
+@dataclass(frozen=True)
+class Model:
+    """A network, and the curve of each training that it has been through."""
+
+    network: Network
+    curves: Mapping[str, list[Point]] = field(default_factory=dict)
+
+    @classmethod
+    def new(cls, architecture: Architecture, vocabulary: Vocabulary, seed: int) -> Self:
+        with own_random_state(seed):
+            return cls(Network(architecture, vocabulary))
+
+    @property
+    def is_lexical(self) -> bool:
+        """Whether it reads words, and not tags alone."""
+        return bool(self.network.architecture.inputs.vector_size)
 
 
-class _DDP(DDPStrategy):
-    def setup_environment(self) -> None:
-        """The first hook to run in a spawned process."""
-        tune_process()
-        _quieten_lightning()
-        super().setup_environment()
+def fit(stage: str, model: Model, data: Mixture, config: TrainingConfig, context: Context) -> Model:
+    """Return `model` after further training. `stage` names the curve and the entry in the cache."""
+    if not model.is_lexical:  # so that it is trained once, whatever words come with the trees
+        data = data.map(Dataset.tags_only)
+    with own_random_state():  # copying a pretrained encoder loads it anew
+        network = copy.deepcopy(model.network)
+    folder = context.cache.folder(stage, _train_parser, stage, network, data, config, context)
+    restore(network, load_file(folder / _WEIGHTS))
+    return Model(network, {**model.curves, stage: read_history(folder)})
 
 
-class _OneMachine(LightningEnvironment):
-    """Lightning would take ranks and ports from SLURM or an earlier training, even for a process that trains alone."""
-
-    creates_processes_externally = False
-    main_address = "127.0.0.1"
-
-    @cached_property
-    def main_port(self) -> int:
-        return find_free_network_port()
-
-    def node_rank(self) -> int:
-        return 0
-
-    def teardown(self) -> None:
-        """The parent class deletes WORLD_SIZE, which a later training may need."""
-
-
-class _Progress(pl.Callback):
-    """One bar, on a terminal only, which leaves no line behind."""
-
-    def on_train_epoch_start(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
-        assert isinstance(module, TrainingModule)
-        last = module.history[-1] if module.history else {}
-        self.bar = tqdm(
-            desc=f"Epoch {trainer.current_epoch + 1}/{trainer.max_epochs}",
-            total=trainer.num_training_batches,
-            postfix={name: value for name, value in last.items() if name != "epoch"},
-            bar_format="{l_bar}{bar}| {remaining}{postfix}",
-            dynamic_ncols=True,
-            leave=False,
-            disable=None if trainer.is_global_zero else True,
-        )
-
-    def on_train_batch_end(self, *_: object, **__: object) -> None:
-        self.bar.update()
-
-    def on_train_epoch_end(self, *_: object, **__: object) -> None:
-        self.bar.close()
-
-
-def make_trainer(keys: Mapping[str, Any], launcher: ClusterEnvironment | None = None) -> pl.Trainer:
-    """`launcher` has started the processes. Without one they are spawned: plain DDP would start a whole sweep anew."""
-    distributed = launcher or keys.get("strategy") == "ddp"
-    strategy = _DDP(start_method="popen" if launcher else "spawn") if distributed else "auto"
-    _quieten_lightning()
-    return pl.Trainer(
-        **{"devices": 1, **keys, **_FIXED, "strategy": strategy, "enable_progress_bar": False},
-        callbacks=[_Progress()] if keys.get("enable_progress_bar") else [],
-        plugins=[_AtomicCheckpoints(), launcher or _OneMachine()],
-    )
-
-
-def fit(
-    module: TrainingModule,
-    keys: Mapping[str, Any],
-    folder: Path,
-    listener: Listener | None = None,
-    launcher: ClusterEnvironment | None = None,
+def _train_parser(
+    stage: str, network: Network, data: Mixture, config: TrainingConfig, context: Context, folder: Path
 ) -> None:
-    """Train with these keys of Lightning's `Trainer`, going on from a checkpoint that a killed run left in `folder`."""
-    module.checkpoint, module.listener = folder / _CHECKPOINT, listener
-    trainer, earlier = make_trainer(keys, launcher), _read_history(module.checkpoint)
-    if listener:
-        for point in earlier:
-            listener(point)
-    torch.cuda.empty_cache()  # spawned processes need the memory that earlier stages have left
-    try:
-        trainer.fit(module, ckpt_path=module.checkpoint if earlier else None, weights_only=True)
-    except SIGTERMException:
-        sys.exit(128 + signal.SIGTERM)  # Lightning's own exit code means success
-    if trainer.is_global_zero:
-        # The result is read from the checkpoint, since another process or an earlier attempt may have trained it.
-        last = torch.load(module.checkpoint, "cpu", weights_only=True)
-        module.load_state_dict(last["state_dict"] | last["best_weights"])
-        write_json(folder / _HISTORY, last["history"])
-        module.checkpoint.unlink()
+    cluster.train(
+        ParserModule(network, data, config.optimizer, context.seed), config.max_epochs, context, stage, folder
+    )
+    save_tensors(trained_weights(network), folder / _WEIGHTS)
 
 
-def history(folder: Path) -> list[Point]:
-    """One point an epoch, from a folder in which `fit` has finished."""
-    points: list[Point] = json.loads((folder / _HISTORY).read_text(encoding="utf-8"))
-    return points
+def fit_tag_model(text: TreeArrays, config: LMConfig, context: Context) -> tuple[TagModel, list[Point]]:
+    """Return a language model of the text's tags, and its training curve."""
+    with own_random_state(context.seed):
+        model = TagModel(len(text.vocabulary.tags), config)
+    early_stopping = partial(EarlyStopping, TagModelModule.dev_metrics[0], patience=config.patience, mode="max")
+    # The context's own callbacks and Trainer keys are for parsers. This small model trains in one process.
+    alone = replace(context, trainer={}, callbacks=[partial(early_stopping, check_on_train_epoch_end=True)])
+    folder = context.cache.folder("lm", _train_tag_model, model, text, config, alone)
+    restore(model, load_file(folder / _WEIGHTS))
+    return model.to(context.device).eval(), read_history(folder)
 
 
-def _read_history(checkpoint: Path) -> list[Point]:
-    """Empty if the checkpoint is missing or damaged."""
-    try:
-        return list(torch.load(checkpoint, "cpu", weights_only=True, mmap=True)["history"])
-    except (OSError, RuntimeError, ValueError, pickle.UnpicklingError):
-        return []
-
-
-def _quieten_lightning() -> None:
-    for name in ("pytorch_lightning", "lightning_fabric"):
-        logging.getLogger(name).setLevel(logging.WARNING)
-        warnings.filterwarnings("ignore", module=name)
+def _train_tag_model(model: TagModel, text: TreeArrays, config: LMConfig, context: Context, folder: Path) -> None:
+    run_trainer(TagModelModule(model, text, config, context.seed), config.max_epochs, context, "lm", folder)
+    save_tensors(trained_weights(model), folder / _WEIGHTS)

@@ -1,68 +1,77 @@
 """The LightningModule that trains a parser's network."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from treeshift.parsing.dataset import Batch, Dataset
+from treeshift.parsing.dataset import Batch
 from treeshift.parsing.inference.decoding import best_relations
 from treeshift.parsing.network import Network
 from treeshift.runtime.bounds import Count, Fraction, NonNegative, Positive
-from treeshift.training.mixture import Curriculum
-from treeshift.training.module import TrainingModule
+from treeshift.training.mixture import Mixture
+from treeshift.training.module import BatchMaker, TrainingModule
 from treeshift.treebank.batching import length_batches
 from treeshift.treebank.sentence import UNSCORED_TAGS
 
 
 @dataclass(frozen=True, kw_only=True)
 class OptimizerConfig:
-    """Adam's config. `pretrained_rate` is for an encoder that is being fine-tuned."""
+    """AdamW's settings, and the size of a batch. `pretrained_rate` is for an encoder that is being fine-tuned."""
 
-    rate: Positive
-    pretrained_rate: Positive
-    betas: tuple[Fraction, Fraction]
-    weight_decay: NonNegative
-    clip: Positive
-    warmup_epochs: NonNegative
-    schedule: Literal["linear", "constant"]
-    batch_words: Count
-    batch_sentences: Count | None
+    rate: Positive = 0.004
+    pretrained_rate: Positive = 0.00003
+    betas: tuple[Fraction, Fraction] = (0.9, 0.9)
+    weight_decay: NonNegative = 0.0
+    clip: Positive = 5.0
+    warmup_epochs: NonNegative = 0.1
+    schedule: Literal["linear", "constant"] = "linear"
+    batch_words: Count = 1500
+    batch_sentences: Count | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingConfig:
+    optimizer: OptimizerConfig = OptimizerConfig()
+    max_epochs: Count = 8
+
+    def adjusted(self, *, epochs: int, rate_factor: float = 1.0) -> Self:
+        """Return these settings with no more than `epochs` epochs, and with the rate multiplied."""
+        optimizer = replace(self.optimizer, rate=rate_factor * self.optimizer.rate)
+        return replace(self, optimizer=optimizer, max_epochs=min(epochs, self.max_epochs))
 
 
 class ParserModule(TrainingModule):
     network: Network
     dev_metrics = ("dev_las", "dev_uas")
 
-    def __init__(
-        self, network: Network, curriculum: Curriculum, dev: Dataset | None, optimizer: OptimizerConfig, seed: int
-    ) -> None:
-        super().__init__(network, seed, optimizer.clip)
-        self.curriculum = curriculum
-        self.dev = dev
-        self.config = optimizer
-        tags = dev.trees.vocabulary.tags if dev else ()
-        self.scored: Tensor
-        self.register_buffer("scored", torch.tensor([tag not in UNSCORED_TAGS for tag in tags]), persistent=False)
+    def __init__(self, network: Network, data: Mixture, config: OptimizerConfig, seed: int) -> None:
+        super().__init__(network, seed, config.clip)
+        self.data = data
+        self.dev = data.sample_dev(np.random.default_rng(seed))
+        self.config = config
+        self.is_scored: Tensor
+        is_scored = torch.tensor([tag not in UNSCORED_TAGS for tag in data.vocabulary.tags])
+        self.register_buffer("is_scored", is_scored, persistent=False)
 
-    def training_batches(self, epoch: int, rng: np.random.Generator) -> list[Callable[[], Batch]]:
-        words, sentences = self.config.batch_words, self.config.batch_sentences
+    def training_batches(self, rng: np.random.Generator) -> list[BatchMaker]:
+        max_words, max_sentences = self.config.batch_words, self.config.batch_sentences
         batches = [
-            partial(dataset.batch, batch)
-            for dataset in self.curriculum(rng)
-            for batch in length_batches(dataset.trees.lengths, words, rng, sentences)
+            partial(dataset.batch, sentences)
+            for dataset in self.data.sample(rng)
+            for sentences in length_batches(dataset.trees.lengths, max_words, rng, max_sentences)
         ]
         return [batches[index] for index in rng.permutation(len(batches))]
 
-    def dev_batches(self) -> list[Callable[[], Batch]]:
-        if self.dev is None:
-            return []
-        batches = length_batches(self.dev.trees.lengths, self.config.batch_words)
-        return [partial(self.dev.batch, batch) for batch in batches]
+    def dev_batches(self) -> list[BatchMaker]:
+        return [
+            partial(dataset.batch, sentences)
+            for dataset in self.dev
+            for sentences in length_batches(dataset.trees.lengths, self.config.batch_words)
+        ]
 
     def loss(self, batch: Batch) -> Tensor:
         return self.network.loss(batch)
@@ -72,7 +81,7 @@ class ParserModule(TrainingModule):
         with torch.autocast(self.device.type, enabled=False):
             heads = self.network.decoder.quick_heads(encoded.float(), batch.mask)
         relations = best_relations(self.network.labeler(encoded, heads), heads)
-        scored = batch.mask & self.scored[batch.tags]
+        scored = batch.mask & self.is_scored[batch.tags]
         attached = scored & (heads == batch.heads)
         labelled = attached & (relations == batch.relations)
         return torch.stack([100 * labelled.sum(), 100 * attached.sum(), scored.sum()])
@@ -87,7 +96,7 @@ class ParserModule(TrainingModule):
         return torch.optim.AdamW(groups, betas=self.config.betas, weight_decay=self.config.weight_decay, fused=True)
 
     def on_train_batch_start(self, batch: Batch, batch_idx: int) -> None:
-        # By the share of training done, not by steps: an epoch of fresh trees may have any number of batches.
+        """Set the rate by the share of training done. Lightning's schedulers count steps, which vary by epoch."""
         epochs = self.current_epoch + (batch_idx + 0.5) / self.trainer.num_training_batches
         factor = epochs / max(epochs, self.config.warmup_epochs)
         if self.config.schedule == "linear":

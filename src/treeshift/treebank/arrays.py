@@ -64,7 +64,7 @@ class TreeArrays:
 
     @classmethod
     def of_text(cls, sentences: Sequence[Sentence], vocabulary: Vocabulary, *, tagged: bool = True) -> Self:
-        """Words and tags alone. Heads and relations are never looked at, which keeps a method zero-shot."""
+        """Take the words and tags alone. Heads and relations are never looked at, which keeps a method zero-shot."""
         offsets = offsets_of([len(sentence) for sentence in sentences])
         unknown = np.full(offsets[-1], UNKNOWN)
         tags = vocabulary.tag_ids(sentences) if tagged else unknown
@@ -77,6 +77,21 @@ class TreeArrays:
         relations[relations == ROOT_RELATION] = UNKNOWN
         relations[heads == 0] = ROOT_RELATION
         return replace(cls.of_text(sentences, vocabulary), heads=heads, relations=relations)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """Return the trees of all parts. Origins count on from one part to the next."""
+        if len(parts) == 1:
+            return parts[0]
+        firsts = offsets_of([int(part.origins.max()) + 1 for part in parts])
+        return cls(
+            parts[0].vocabulary,
+            offsets_of(np.concatenate([part.lengths for part in parts])),
+            np.concatenate([part.tags for part in parts]),
+            np.concatenate([part.heads for part in parts]),
+            np.concatenate([part.relations for part in parts]),
+            np.concatenate([part.origins + first for part, first in zip(parts, firsts, strict=False)]),
+        )
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -100,22 +115,24 @@ class TreeArrays:
         return np.arange(len(self.heads)) > self.parents
 
     def words_of(self, sentences: Ints) -> Ints:
+        """Return the indices of these sentences' words."""
         lengths = self.lengths[sentences]
         return np.repeat(self.offsets[sentences] - offsets_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
 
     def sources(self, offsets_as_read: Ints) -> Ints:
-        """For each sentence, the one that it was made from."""
+        """Return, for each sentence, the index of the sentence that it was made from."""
         return np.searchsorted(offsets_as_read, self.origins[self.offsets[:-1]], "right") - 1
 
     def select(self, sentences: Ints) -> Self:
-        """These sentences, which may repeat."""
+        """Return these sentences, which may repeat."""
         words = self.words_of(sentences)
         return self._take(words, offsets_of(self.lengths[sentences]), self.heads[words])
 
     def reordered(self, order: Ints) -> Self:
-        """The same arcs with each sentence's words in `order`, which may leave out leaves."""
-        offsets = offsets_of(np.bincount(np.searchsorted(self.offsets, order, "right") - 1, minlength=len(self)))
-        new_id = np.zeros_like(self.heads)
+        """Return the same arcs with each sentence's words in `order`, which may leave out leaves."""
+        sentence_of_word = np.searchsorted(self.offsets, order, "right") - 1
+        offsets = offsets_of(np.bincount(sentence_of_word, minlength=len(self)))
+        new_id = np.zeros_like(self.heads)  # each word's place in its new sentence, from 1
         new_id[order] = np.arange(len(order)) - np.repeat(offsets[:-1], np.diff(offsets)) + 1
         return self._take(order, offsets, np.where(self.heads > 0, new_id[self.parents], self.heads)[order])
 
@@ -124,6 +141,7 @@ class TreeArrays:
 
 
 def offsets_of(lengths: Sequence[int] | Ints) -> Ints:
+    """Return where each of several runs starts when they are laid end to end, and then where the last ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 

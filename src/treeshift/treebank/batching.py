@@ -1,17 +1,20 @@
 """Group sentences of like length, so that little work goes into padding."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from typing import TypeVar
 
 import numpy as np
 
 from treeshift.treebank.arrays import Bools, Ints, TreeArrays
-from treeshift.treebank.sentence import Sentence
+
+Item = TypeVar("Item")
+Words = TypeVar("Words", bound=Sized)
 
 
 def length_batches(
     lengths: Ints, max_words: int, rng: np.random.Generator | None = None, max_sentences: int | None = None
 ) -> list[Ints]:
-    """Sentence indices, at most `max_words` a batch with padding counted. A longer sentence stands alone.
+    """Return batches of sentence indices, of at most `max_words` words with padding. A longer sentence stands alone.
 
     With `rng`, sentences of equal length are mixed and the batches shuffled; their number stays the same.
     """
@@ -27,14 +30,14 @@ def length_batches(
 
 
 def padded_words(trees: TreeArrays, sentences: Ints) -> tuple[Ints, Bools]:
-    """Word indices `[batch, position]`, and where they are real. Padding repeats the last word."""
+    """Return word indices `[batch, position]`, and where they are real. Padding repeats the last word."""
     lengths = trees.lengths[sentences, None]
     positions = np.arange(lengths.max())
     return trees.offsets[sentences, None] + np.minimum(positions, lengths - 1), positions < lengths
 
 
-def chunks(sentences: Iterable[Sentence], max_words: int = 50_000) -> Iterator[list[Sentence]]:
-    """Consecutive runs, large enough to fill tight batches and small enough to hold with their features."""
+def chunks(sentences: Iterable[Words], max_words: int = 50_000) -> Iterator[list[Words]]:
+    """Yield runs of sentences, large enough to fill tight batches and small enough to hold with their features."""
     chunk, words = [], 0
     for sentence in sentences:
         chunk.append(sentence)
@@ -44,3 +47,10 @@ def chunks(sentences: Iterable[Sentence], max_words: int = 50_000) -> Iterator[l
             chunk, words = [], 0
     if chunk:
         yield chunk
+
+
+def spread(items: Sequence[Item], count: int | None) -> Sequence[Item]:
+    """Return at most `count` items, taken evenly from the first to the last."""
+    if count is None or count >= len(items):
+        return items
+    return [items[number * len(items) // count] for number in range(count)]

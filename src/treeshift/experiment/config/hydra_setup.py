@@ -12,7 +12,7 @@ from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig, OmegaConf
 from platformdirs import user_cache_dir
 
-from treeshift.experiment.config.groups import CONFIG_MODULE, options
+from treeshift.experiment.config.groups import CONFIG_MODULE, is_group, options
 from treeshift.runtime.errors import InputError
 
 # Hydra reads `nan`, which is Min Nan, or a folder named 2024, as a number.
@@ -37,7 +37,7 @@ def register() -> None:
 
 
 def resolved(config: DictConfig) -> dict[str, Any]:
-    """Plain data, with no need of Hydra."""
+    """Return the config as plain data, which needs no Hydra."""
     plain = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
     for node in (plain, plain.get("source"), plain.get("target")):
         if isinstance(node, dict):
@@ -46,7 +46,7 @@ def resolved(config: DictConfig) -> dict[str, Any]:
 
 
 def language_node(code: str) -> dict[str, Any]:
-    """What `target=code` composes."""
+    """Return what `target=code` composes."""
     known = options("language")
     if code not in known:
         raise InputError(f"targets: '{code}' is not one of {', '.join(known)}")
@@ -54,8 +54,14 @@ def language_node(code: str) -> dict[str, Any]:
     return resolved(cast(DictConfig, OmegaConf.merge(unset, known[code])))
 
 
+def typed_keys(overrides: Sequence[str]) -> list[str]:
+    """Return the keys that these overrides set, without the groups that they choose from."""
+    keys = [override.partition("=")[0].lstrip("+~") for override in overrides]
+    return [key for key in keys if not is_group(key)]
+
+
 def job_name(overrides: Sequence[str]) -> str:
-    """A folder name that a sweep's job gets again when the sweep is started again."""
+    """Return a folder name that a sweep's job gets again when the sweep is started again."""
     own = sorted(override for override in overrides if not override.startswith(_NOT_THE_JOB))
     readable = re.sub(r"[^\w.,-]+", "-", ",".join(override for override in own if "/" not in override))
     return f"{readable[:120]}-{hashlib.sha256(' '.join(own).encode()).hexdigest()[:6]}".lstrip("-")

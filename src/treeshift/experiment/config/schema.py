@@ -1,8 +1,10 @@
 """The typed config. Hydra composes it from `conf/`; here every key and value is checked before any work starts."""
 
 import inspect
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -19,10 +21,11 @@ from pydantic import (
 )
 
 from treeshift.experiment.config.groups import options
-from treeshift.experiment.method import METHODS, Method
 from treeshift.lm import model as lm
 from treeshift.parsing.features import FeaturesConfig
 from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, DecoderConfig, EncoderConfig
+from treeshift.recipes import ParserConfig, RecipeConfig
+from treeshift.recipes.common.lookup import find_method
 from treeshift.reordering import genetic
 from treeshift.reporting.record import flatten
 from treeshift.reporting.tracking import Logging
@@ -30,8 +33,10 @@ from treeshift.runtime import plugins
 from treeshift.runtime.bounds import Count, Natural
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import is_pipe, user_path
-from treeshift.training.fitting import RESERVED_KEYS
-from treeshift.training.parser_module import OptimizerConfig
+from treeshift.training.parser_module import OptimizerConfig, TrainingConfig
+from treeshift.training.trainer import RESERVED_KEYS
+
+Dataclass = TypeVar("Dataclass")
 
 
 def _input_file(path: Path) -> Path:
@@ -106,17 +111,21 @@ class Trainer(Strict):
         return self
 
 
-def _plugin(package: str, base: type) -> PlainValidator:
-    def validate(node: Mapping[str, Any]) -> object:
-        settings: type = plugins.find_class(package, node["name"], base)
-        valid: Any = TypeAdapter(list[settings], config=Strict.model_config).validate_python([node])[0]  # type: ignore[valid-type]
-        return replace(valid, **{key: _input_file(path) for key, path in vars(valid).items() if isinstance(path, Path)})
+def _filled(schema: type[Dataclass], node: Mapping[str, Any]) -> Dataclass:
+    """Return a config dataclass with these values, if they are all valid."""
+    # Only inside another type does a plain dataclass take on our strictness.
+    valid: Any = TypeAdapter(list[schema], config=Strict.model_config).validate_python([node])[0]  # type: ignore[valid-type]
+    paths = {key: _input_file(path) for key, path in vars(valid).items() if isinstance(path, Path)}
+    filled: Dataclass = replace(valid, **paths)
+    return filled
 
-    return PlainValidator(validate)
+
+def _plugin(package: str, base: type) -> PlainValidator:
+    return PlainValidator(lambda node: _filled(plugins.find_class(package, node["name"], base), node))
 
 
 def _known_sizes(size: dict[str, Any]) -> dict[str, Any]:
-    """The values are checked where the encoder and the decoder read them. A new one adds its keys to `conf/size`."""
+    """Refuse a key that no file in `conf/size` has. The values are checked by the encoder and the decoder."""
     known = {key for option in options("size").values() for key, _ in flatten(option)}
     for key, _ in flatten(size):
         if key not in known:
@@ -129,7 +138,7 @@ class Config(Strict):
     target: Language
     targets: tuple[str, ...]
     tuning: bool | None
-    method: Annotated[Method, _plugin(METHODS, Method)]
+    method: dict[str, Any]  # checked by `recipe`
     features: Annotated[FeaturesConfig, _plugin(FEATURES, FeaturesConfig)]
     encoder: Annotated[EncoderConfig, _plugin(ENCODERS, EncoderConfig)]
     decoder: Annotated[DecoderConfig, _plugin(DECODERS, DecoderConfig)]
@@ -139,12 +148,40 @@ class Config(Strict):
     batch_words: Count  # before the optimizer, which copies it, so that an error names the key that was typed
     optimizer: OptimizerConfig
     trainer: Trainer
+    callbacks: dict[str, dict[str, Any] | None]
     logger: Logging
     data: Data
     seed: Annotated[Natural, Lt(2**32)]
     label: str | None
     output_dir: UserPath | None
     cache_dir: UserPath
+
+    @cached_property
+    def recipe(self) -> RecipeConfig:
+        """The method's config: the keys under `method`, and whichever of the other groups it has a field for."""
+        training = TrainingConfig(optimizer=self.optimizer, max_epochs=self.trainer.max_epochs)
+        parser = ParserConfig(features=self.features, encoder=self.encoder, decoder=self.decoder, training=training)
+        shared = {"parser": parser, "lm": self.lm, "ga": self.ga, "similarity_range": self.source.similarity_range}
+        own = {key: value for key, value in self.method.items() if key != "name"}
+        if clashing := sorted(own.keys() & shared.keys()):
+            raise InputError(f"method.{clashing[0]}: there is no such key")
+        schema = find_method(self.method["name"]).config_class
+        return _filled(
+            schema, own | {field.name: shared[field.name] for field in fields(schema) if field.name in shared}
+        )
+
+    @property
+    def unused(self) -> list[str]:
+        """The groups that the method never reads."""
+        groups = [group for group in ("lm", "ga") if not hasattr(self.recipe, group)]
+        return groups if self.recipe.reads_sources else [*groups, "source"]
+
+    @property
+    def named_files(self) -> list[Path]:
+        """The files that the method and the features are told to read."""
+        values = [*vars(self.recipe).values(), *vars(self.features).values(), *self.features.files]
+        paths = [value for value in values if isinstance(value, Path)]
+        return [file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
 
 
 class ReorderConfig(Config):
@@ -156,22 +193,32 @@ Schema = TypeVar("Schema", bound=Config)
 
 
 def validate(composed: Mapping[str, Any], schema: type[Schema]) -> Schema:
-    try:
+    with _naming_the_key(composed):
         config = schema.model_validate(composed)
+    with _naming_the_key(composed, "method"):
+        _ = config.recipe
+    return config
+
+
+@contextmanager
+def _naming_the_key(composed: Mapping[str, Any], *group: str) -> Iterator[None]:
+    """Turn pydantic's error into one line that begins with the key as the user would type it."""
+    try:
+        yield
     except ValidationError as error:
         first = error.errors()[0]
-        key = _key(composed, first["loc"])
+        key = _key(composed, (*group, *first["loc"]))
         if first["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
             raise InputError(f"{key}: there is no such key") from error
         value = "" if isinstance(first["input"], dict) else f"={first['input']}"
         cause = first["msg"].removeprefix("Value error, ").replace("a valid tuple", "a list, as in [a,b]")
         raise InputError(f"{key}{value}: {cause}") from error
-    config.method.check(config)
-    return config
+    except ValueError as error:
+        raise InputError(f"{'.'.join(group)}: {error}") from error
 
 
 def _key(node: object, location: Sequence[int | str]) -> str:
-    """The dotted key in a pydantic location, which also holds list indices and the names of a union's members."""
+    """Return the dotted key in a pydantic location, which also holds list indices and the members of unions."""
     parts = []
     for part in location:
         if isinstance(node, Mapping) and isinstance(part, str):

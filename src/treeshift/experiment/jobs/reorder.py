@@ -2,20 +2,24 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from treeshift.experiment import cluster
 from treeshift.experiment.config.schema import ReorderConfig, validate
-from treeshift.experiment.jobs.folders import claimed
+from treeshift.experiment.context import make_context
+from treeshift.experiment.jobs import folders
+from treeshift.experiment.jobs.curves import CurveLogger
+from treeshift.experiment.jobs.results import save_artifacts
+from treeshift.experiment.jobs.trial import Trial
 from treeshift.experiment.loading import Source
-from treeshift.experiment.run import Run
+from treeshift.parsing.dataset import Dataset
 from treeshift.reporting.tracking import Tracker
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import refuse_to_overwrite
+from treeshift.training.mixture import Mixture
 from treeshift.treebank.arrays import TreeArrays
 from treeshift.treebank.permuting import as_copy, permute, with_comment
 from treeshift.treebank.sentence import Sentence
@@ -24,32 +28,39 @@ from treeshift.treebank.writing import write
 log = logging.getLogger(__name__)
 
 
-def reorder(composed: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+def reorder(composed: Mapping[str, Any], folder: Path, typed: Collection[str]) -> dict[str, Any]:
     config = validate(composed, ReorderConfig)
     if config.targets:
         raise InputError("reordering takes one target, not targets")
-    if not config.method.reorders:
-        raise InputError(f"method={config.method.name} does not reorder a treebank")
-    cluster.trainer_keys(config.trainer)  # refuses a device that is not there
     language = config.source.model_copy(update={"train": config.input}) if config.input else config.source
-    source, tracker = Source(language, config.data), Tracker(config.logger, folder, dict(composed))
-    run = Run(config, source, folder, tracker)
+    trial = Trial(config, composed, Source(language, config.data), folder)
+    if not trial.method.reordering:
+        raise InputError(f"method={config.method['name']} does not reorder a treebank")
+    tracker = Tracker(config.logger, folder, dict(composed))
+    curves = CurveLogger(tracker)
+    context = make_context(config, curves)
     output = config.output or folder / "reordered.conllu"
     if output.is_dir():
         raise InputError(f"output={output}: this is a folder. Name a file")
-    refuse_to_overwrite(output, source.inputs() + run.target.inputs())
-    trees = TreeArrays.of_trees(source.all_trees, source.vocabulary)
-    source.check_tags(run.target.text)
-    with claimed(folder, composed), tracker:
-        write(_sentences(source.all_trees, trees, config.method.reshape(run, trees)), output)
-        tracker.summary(run.metrics)
-    for name, value in run.metrics.items():
-        log.info("%s: %s", name, round(value, 3) if isinstance(value, float) else value)
+    refuse_to_overwrite(output, trial.input_files)
+    folders.refuse_inputs_among_results(folder, trial.input_files)
+    sentences = trial.source.all_trees
+    sources = Mixture.of(Dataset.of_trees(sentences, trial.source.vocabulary))
+    trial.source.check_tags(trial.target.text)
+    with folders.claimed(folder, composed, typed), tracker:
+        reordering = trial.method.reordering(sources, trial.target.data(), config.recipe, context)
+        write(_sentences(sentences, sources.trees, reordering.sources.trees), output)
+        save_artifacts(trial, reordering)
+        curves.log_the_rest(reordering.curves, context.cache)
+        tracker.summary(reordering.metrics)
+    for name, value in reordering.metrics.items():
+        log.info("%s: %s", name, round(value, 3))
     log.info("Wrote %s", output)
-    return run.metrics
+    return dict(reordering.metrics)
 
 
 def _sentences(sentences: Sequence[Sentence], trees: TreeArrays, reshaped: TreeArrays) -> Iterator[Sentence]:
+    """Yield the sentences in the orders of `reshaped`. A further order of a sentence gets an id of its own."""
     orders = np.split(reshaped.origins - trees.starts[reshaped.origins], reshaped.offsets[1:-1])
     copies: Counter[int] = Counter()
     for index, order in zip(reshaped.sources(trees.offsets).tolist(), orders, strict=True):

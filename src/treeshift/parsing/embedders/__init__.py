@@ -1,1 +1,28 @@
 """Word vectors: from a pretrained encoder or a table, and stored on disk."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float16]
+
+
+class WordEmbedder(Protocol):
+    """Frozen word vectors for one language."""
+
+    size: int
+    centred: bool
+    """Whether the language's mean vector should be subtracted."""
+
+    @property
+    def cache_key(self) -> object:
+        """Plain data that differs whenever the vectors would."""
+
+    def vectors(self, sentences: Sequence[Sequence[str]]) -> Vectors:
+        """Return `[word, size]`, with the sentences end to end."""
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        """Put any files in a model's folder, and return JSON that has the `name` of the features' module."""

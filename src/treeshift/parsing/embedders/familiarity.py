@@ -1,5 +1,7 @@
 """How well word vectors know a language, judged from its tagged text alone."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -7,28 +9,28 @@ from torch import Tensor
 from treeshift.parsing.dataset import Dataset
 from treeshift.treebank.sentence import UNSCORED_TAGS
 
-_WORDS = 30_000
-_RIDGE = 1000.0
 _ALIKE_EVERYWHERE = (*UNSCORED_TAGS, "NUM", "X")
 
 
-def familiarity(source: Dataset, text: Dataset) -> float:
-    """The correlation between the text's tags and those that a linear map, fitted on the source, reads off its vectors.
+def familiarity(sources: Sequence[Dataset], text: Dataset, ridge: float, max_words: int) -> float:
+    """Return the correlation between the text's tags and those that ridge regression predicts from its vectors.
 
-    Unlike a count of unknown word pieces, it also falls for an unseen language in a known alphabet.
+    The regression is fitted on the sources. Unlike a count of unknown word pieces, the result also falls for an unseen
+    language in a known alphabet.
     """
-    vectors, tags = _examples(source)
-    weights = torch.linalg.solve(vectors.T @ vectors + _RIDGE * torch.eye(vectors.size(1)), vectors.T @ tags)
-    vectors, tags = _examples(text)
+    examples = [_examples(source, max(1, max_words // len(sources))) for source in sources]
+    vectors, tags = (torch.cat(column) for column in zip(*examples, strict=True))
+    weights = torch.linalg.solve(vectors.T @ vectors + ridge * torch.eye(vectors.size(1)), vectors.T @ tags)
+    vectors, tags = _examples(text, max_words)
     predicted = vectors @ weights
     return float(torch.cosine_similarity((predicted - predicted.mean(0)).flatten(), tags.flatten(), dim=0))
 
 
-def _examples(dataset: Dataset) -> tuple[Tensor, Tensor]:
-    """Normalised vectors `[word, size]`, and centred indicators `[word, tag]`."""
+def _examples(dataset: Dataset, max_words: int) -> tuple[Tensor, Tensor]:
+    """Return normalised vectors `[word, size]`, and centred indicators `[word, tag]`."""
     trees = dataset.trees
     words = np.flatnonzero(~np.isin(trees.vocabulary.tags, _ALIKE_EVERYWHERE)[trees.tags])
-    words = words[:: max(1, len(words) // _WORDS)]
+    words = words[:: max(1, len(words) // max_words)]
     vectors = dataset.vectors_at(trees.origins[words])
     assert vectors is not None
     tags = torch.eye(len(trees.vocabulary.tags))[trees.tags[words]]

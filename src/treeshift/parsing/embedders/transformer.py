@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 import torch
 from torch import Tensor, nn
 
-from treeshift.runtime.devices import map_over_cores
+from treeshift.runtime.devices import map_over_cores, own_random_state
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import user_path
 
@@ -32,7 +32,7 @@ class Checkpoint:
 
     @classmethod
     def of(cls, model: str, layers: Sequence[int] | None = None) -> Self:
-        """By default the layer two thirds of the way up, where syntax is strongest."""
+        """Look the model up. By default it is read at the layer two thirds of the way up, where syntax is best."""
         if (folder := user_path(model)).is_dir():
             model = str(folder.resolve())
         config = _config(model)
@@ -44,7 +44,7 @@ class Checkpoint:
 
 
 def local_files(model: str) -> list[Path]:
-    """For a model in a folder, whose files can change under the same name."""
+    """Return the files of a model in a folder, which can change under the same name."""
     return sorted(user_path(model).glob("*.*"))
 
 
@@ -54,7 +54,7 @@ class _Window(NamedTuple):
 
     @property
     def width(self) -> int:
-        """With padding, which depends on its own length alone, so that its neighbours cannot change its rounding."""
+        """The length with padding. It depends on no other window, so neighbours cannot change the rounding."""
         return math.ceil(len(self.pieces) / _PAD_TO_MULTIPLE) * _PAD_TO_MULTIPLE
 
 
@@ -79,6 +79,10 @@ class WordEncoder(nn.Module):
         self.model.get_input_embeddings().requires_grad_(False)
         self.window = min(_MAX_WINDOW, self.model.config.max_position_embeddings - 4)
 
+    @property
+    def cache_key(self) -> object:
+        return self.checkpoint, local_files(self.checkpoint.model)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A Hugging Face model does not survive pickling, so another process loads it anew and takes our weights."""
         weights = {name: weight.detach() for name, weight in self.named_parameters() if weight.requires_grad}
@@ -89,7 +93,7 @@ class WordEncoder(nn.Module):
         self.train(training).load_state_dict(weights, strict=False)
 
     def forward(self, sentences: Sequence[Sequence[str]], frozen: bool = False) -> Tensor:
-        """`[word, size]`, the sentences end to end: the mean over each word's pieces.
+        """Return `[word, size]`, the mean over each word's pieces, with the sentences end to end.
 
         `frozen` gives up gradients, which lets the cores take a batch each.
         """
@@ -128,7 +132,7 @@ class WordEncoder(nn.Module):
         return mixed.flatten(0, 1), padded(window.words for window in windows).flatten()
 
     def _windows(self, sentences: Sequence[Sequence[str]]) -> Iterator[_Window]:
-        """Each piece counts in one window, with a quarter window of context where its sentence goes on."""
+        """Cut sentences into windows. Each piece counts in one, with a quarter window of context on each side."""
         pieces_of = self._pieces({form for sentence in sentences for form in sentence})
         first, last = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
         margin = self.window // 4
@@ -162,7 +166,7 @@ def _check(tokenizer: Any) -> None:
 
 
 def _downloaded(name: str) -> str | None:
-    """The model's folder in the hub's cache, if it is all there. Even `local_files_only` would send a request."""
+    """Return the model's folder in the hub's cache, if it is all there. `local_files_only` still sends a request."""
     from huggingface_hub import try_to_load_from_cache
 
     files = [try_to_load_from_cache(name, file) for file in ("config.json", "tokenizer.json", "model.safetensors")]
@@ -179,12 +183,18 @@ def _config(model: str) -> Any:
 
 @contextmanager
 def _loading(model: str) -> Iterator[str]:
-    """Gives what to pass to `from_pretrained`, and puts its errors in one line."""
+    """Yield what to pass to `from_pretrained`, and put its errors in one line."""
     from transformers.utils import logging
 
+    verbosity, had_progress_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()  # it would list every weight of the layers that are left out
     logging.disable_progress_bar()
     try:
-        yield model if Path(model).is_dir() else _downloaded(model) or model
+        with own_random_state():  # it draws weights before it replaces them
+            yield model if Path(model).is_dir() else _downloaded(model) or model
     except (OSError, ValueError) as error:
         raise InputError(f"cannot load the encoder '{model}': {str(error).splitlines()[0]}") from error
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_progress_bar:
+            logging.enable_progress_bar()

@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from treeshift.parsing.embedders import Vectors, WordEmbedder
 from treeshift.parsing.embedders.word_table import WordTable, convert, shape_of
-from treeshift.parsing.features import FeaturesConfig, Role, Store, Vectors, WordEmbedder
+from treeshift.parsing.features import FeaturesConfig, Role
+from treeshift.runtime.cache import Cache
 from treeshift.runtime.errors import InputError
 
 _TABLE = "words.safetensors"
@@ -19,12 +21,13 @@ _TABLE = "words.safetensors"
 
 @dataclass(frozen=True, kw_only=True)
 class FastTextConfig(FeaturesConfig):
+    name: str = "fasttext"
     source_vectors: Path | None = None
     target_vectors: Path | None = None
     source_rotation: Path | None = None
     target_rotation: Path | None = None
 
-    def embedder(self, role: Role, store: Store, device: torch.device) -> WordEmbedder:
+    def embedder(self, role: Role, cache: Cache, device: torch.device) -> WordEmbedder:
         source, target = self.source_vectors, self.target_vectors
         if not source or not target:
             raise InputError(
@@ -36,7 +39,11 @@ class FastTextConfig(FeaturesConfig):
                 f"{target}: its vectors have {target_size} values, but those of {source} have {source_size}"
             )
         text, rotation = {"source": (source, self.source_rotation), "target": (target, self.target_rotation)}[role]
-        return FastText(store("fasttext", (text, rotation), lambda folder: convert(text, rotation, folder / _TABLE)))
+        return FastText(cache.folder("fasttext", _write_table, text, rotation))
+
+
+def _write_table(text: Path, rotation: Path | None, folder: Path) -> None:
+    convert(text, rotation, folder / _TABLE)
 
 
 class FastText:
@@ -46,7 +53,7 @@ class FastText:
         self.file = folder / _TABLE
         self.table = WordTable(self.file)
         self.size = self.table.size
-        self.identity: object = folder.name  # the store names a folder after its inputs
+        self.cache_key = folder.name  # the cache names a folder after its inputs
 
     def vectors(self, sentences: Sequence[Sequence[str]]) -> Vectors:
         rows: dict[str, int] = {}
@@ -54,7 +61,7 @@ class FastText:
         return self.table.look_up(list(rows))[np.array(words, np.int64)]
 
     def save(self, folder: Path) -> dict[str, Any]:
-        """The whole table, since the model will meet words that no file of its run had."""
+        """Copy the whole table, since the model will meet words that no file of its run had."""
         shutil.copyfile(self.file, folder / _TABLE)
         return {"name": "fasttext"}
 

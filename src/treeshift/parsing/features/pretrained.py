@@ -8,16 +8,20 @@ from typing import Any
 
 import torch
 
+from treeshift.parsing.embedders import Vectors, WordEmbedder
 from treeshift.parsing.embedders.transformer import Checkpoint, WordEncoder, local_files
 from treeshift.parsing.embedding import Inputs
-from treeshift.parsing.features import FeaturesConfig, Role, Store, Vectors, WordEmbedder
-from treeshift.runtime.bounds import Count
+from treeshift.parsing.features import FeaturesConfig, Role
+from treeshift.runtime.bounds import Count, Fraction
+from treeshift.runtime.cache import Cache
 from treeshift.runtime.devices import fastest_dtype
 
 
 @dataclass(frozen=True, kw_only=True)
 class PretrainedConfig(FeaturesConfig):
-    model: str
+    name: str = "pretrained"
+    word_dropout: Fraction = 0.2
+    model: str = "FacebookAI/xlm-roberta-base"
     layers: tuple[Count, ...] | None = None
     projection: Count = 192
     fine_tune: bool = False
@@ -30,7 +34,7 @@ class PretrainedConfig(FeaturesConfig):
     def files(self) -> list[Path]:
         return local_files(self.model)
 
-    def embedder(self, role: Role, store: Store, device: torch.device) -> WordEmbedder | None:
+    def embedder(self, role: Role, cache: Cache, device: torch.device) -> WordEmbedder | None:
         return None if self.fine_tune else FrozenEncoder(self.checkpoint, device)
 
     def inputs(self, embedder: WordEmbedder | None) -> Inputs:
@@ -46,11 +50,11 @@ class FrozenEncoder:
         self.checkpoint = checkpoint
         self.device = device
         self.size = checkpoint.size
-        self.identity: object = (checkpoint, str(fastest_dtype(device)), local_files(checkpoint.model))
+        self.cache_key = (checkpoint, fastest_dtype(device), local_files(checkpoint.model))
 
     @cached_property
     def encoder(self) -> WordEncoder:
-        """Loaded at first use: with a warm cache there is none."""
+        """It is loaded at first use, which with a warm cache never comes."""
         return WordEncoder(self.checkpoint, fastest_dtype(self.device)).to(self.device).eval()
 
     @torch.inference_mode()

@@ -1,15 +1,14 @@
 """LagraRelax (Meng et al. 2019): bias a parser's arcs until its trees have the word order that WALS reports."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from treeshift.parsing.dataset import Dataset
 from treeshift.parsing.inference.mst import best_trees
-from treeshift.parsing.parser import Parser, arc_biases
 from treeshift.runtime.bounds import Count, Fraction, Positive
 from treeshift.runtime.errors import InputError
 from treeshift.treebank.arrays import Bools, Floats, Ints, Vocabulary
@@ -30,7 +29,7 @@ _NOUN_MARGIN = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
-class Relaxation:
+class RelaxationConfig:
     """The multipliers' first step, and the factor by which it shrinks each round."""
 
     step: Positive = 50.0
@@ -48,7 +47,7 @@ class Constraint(NamedTuple):
     margin: float
 
     def share(self, arcs: Ints) -> float:
-        """Given the number of arcs of each kind. With no arcs to count, the constraint holds."""
+        """Return the share, given the number of arcs of each kind. With no arcs to count, the constraint holds."""
         counted, against = arcs[self.counted].sum(), arcs[self.against].sum()
         return float(counted / (counted + against)) if counted + against else self.target
 
@@ -87,18 +86,20 @@ def constraints_of(wals: Mapping[str, int | None], vocabulary: Vocabulary) -> li
     return [*constraints, Constraint("NOUN_before_head", nouns & ~follows, nouns & follows, share, _NOUN_MARGIN)]
 
 
+class ScoredBatch(NamedTuple):
+    arc_scores: Tensor
+    tags: Tensor
+    mask: Tensor
+
+
 @torch.inference_mode()
-def relax(parser: Parser, text: Dataset, constraints: Sequence[Constraint], settings: Relaxation) -> Fit:
-    """The bias under which the parses of `text` meet the constraints, or the last one tried."""
-    parser = replace(parser, arc_bias=None)
-    # Scored once. Trees are decoded on the CPU in any case, so the scores wait there.
-    batches = map(text.batch, parser.batches(text))
-    scored = [(parser.arc_scores(batch.to(parser.device)).cpu(), batch.tags, batch.mask) for batch in batches]
+def relax(scored: Sequence[ScoredBatch], constraints: Sequence[Constraint], config: RelaxationConfig) -> Fit:
+    """Return the bias under which the best trees meet the constraints, or the last one that was tried."""
     targets, margins = np.array([(constraint.target, constraint.margin) for constraint in constraints]).T
     biases = np.stack([constraint.bias for constraint in constraints], -1)
     multipliers = np.zeros(len(constraints))
     shares = []
-    for round_ in range(settings.rounds):
+    for round_ in range(config.rounds):
         arc_bias = (biases @ multipliers).astype(np.float32)
         arcs = np.zeros(arc_bias.shape, np.int64)
         for scores, tags, mask in scored:
@@ -107,8 +108,16 @@ def relax(parser: Parser, text: Dataset, constraints: Sequence[Constraint], sett
         gaps = targets - shares[-1]
         if (np.abs(gaps) <= margins).all():
             break
-        multipliers += settings.step * settings.decay**round_ * gaps
+        multipliers += config.step * config.decay**round_ * gaps
     return Fit(arc_bias, np.array(shares))
+
+
+def arc_biases(arc_bias: Floats, tags: Tensor) -> Tensor:
+    """Return the bias of each arc, `[batch, dependent, 1 + head]`, with no bias on root arcs."""
+    positions = torch.arange(tags.size(1), device=tags.device)
+    table = torch.tensor(arc_bias, dtype=torch.float32, device=tags.device)
+    biases = table[tags[:, :, None], tags[:, None, :], (positions[:, None] > positions).long()]
+    return torch.nn.functional.pad(biases, (1, 0))
 
 
 def _count_arcs(arcs: Ints, tags: Ints, heads: Ints) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treeshift.parsing.features import WordEmbedder
+from treeshift.parsing.embedders import WordEmbedder
 from treeshift.projection.config import ProjectionConfig, SimilarityConfig
 from treeshift.projection.pairs import Links, Pair
 from treeshift.projection.rules.packs import Pack

@@ -1,6 +1,6 @@
 """The classes of dependent that a grammar places: a relation, split where languages often treat its words apart.
 
-A grammar is an array that gives each class its chance of following its head.
+A grammar is an array that gives each class its probability of following its head.
 """
 
 from collections.abc import Mapping
@@ -21,8 +21,9 @@ def class_names(vocabulary: Vocabulary) -> list[str]:
 
 
 def word_classes(trees: TreeArrays) -> Ints:
+    """Return each word's index in `class_names`."""
     compound, name = has_relation(trees, "compound"), has_tag(trees, "PROPN")
-    splits = [
+    splits = [  # one condition for each of the KINDS after the first
         has_tag(trees, "PRON"),
         has_tag(trees, "PART") | (compound & has_tag(trees, "ADP", "ADV")),
         compound & name & name[trees.parents],
@@ -37,13 +38,17 @@ def class_counts(trees: TreeArrays) -> Ints:
 
 
 def own_probabilities(trees: TreeArrays) -> Floats:
+    """Return the trees' own grammar."""
     counts = class_counts(trees)
     probabilities: Floats = np.bincount(word_classes(trees), trees.follows_head, len(counts)) / counts.clip(1)
     return probabilities
 
 
 def by_name(vocabulary: Vocabulary, named: Mapping[str, float]) -> Floats:
-    """NaN for classes not named. What is said of a relation holds for its finer classes, unless they are named too."""
+    """Return a grammar with NaN for the classes that are not named.
+
+    What is said of a relation holds for its finer classes, unless they are named too.
+    """
     relations = vocabulary.relations
     return np.array([named.get(r + kind, named.get(r, np.nan)) for r in relations for kind in KINDS])
 
@@ -53,6 +58,7 @@ def movable(vocabulary: Vocabulary) -> Bools:
 
 
 def overlay(probabilities: Floats, partial: Floats) -> Floats:
+    """Return `partial`, with `probabilities` wherever it is NaN."""
     return np.where(np.isnan(partial), probabilities, partial)
 
 

@@ -15,7 +15,7 @@ from treeshift.treebank.reading import numbered_lines
 
 _SIDES = {"before": 0.0, "after": 1.0, "either": 0.5}
 _HEADER = """\
-# Where each class of dependent stands: before its head, after it, either, or the chance of standing after.
+# Where each class of dependent stands: before its head, after it, either, or the probability of standing after.
 # Correct a copy of this file and pass it as method.grammar=FILE. Classes that you leave out are searched for.
 """
 
@@ -29,7 +29,7 @@ class Row(NamedTuple):
 
 
 def rows_of(source: TreeArrays, probabilities: Floats, stated: Floats) -> list[Row]:
-    """The source's movable classes, the commonest first."""
+    """Return the source's movable classes, the commonest first."""
     names, counts, own = class_names(source.vocabulary), class_counts(source), own_probabilities(source)
     columns = zip(
         names, counts.tolist(), own.tolist(), probabilities.tolist(), (~np.isnan(stated)).tolist(), strict=True
@@ -39,7 +39,7 @@ def rows_of(source: TreeArrays, probabilities: Floats, stated: Floats) -> list[R
 
 
 def to_text(rows: Sequence[Row]) -> str:
-    words = {chance: side for side, chance in _SIDES.items()}
+    words = {probability: side for side, probability in _SIDES.items()}
     lines = []
     for row in rows:
         found = round(row.found, 2)
@@ -67,9 +67,9 @@ def probability_of(name: str, side: str | float, vocabulary: Vocabulary, place: 
         hint = "".join(f". Did you mean '{other}'?" for other in difflib.get_close_matches(name, names, 1))
         raise InputError(f"{place}: '{name}' is not a class that can be moved, as in 'obj: before'{hint}")
     try:
-        chance = float(_SIDES.get(str(side), side))
+        probability = float(_SIDES.get(str(side), side))
     except ValueError:
-        chance = np.nan
-    if not 0 <= chance <= 1:
-        raise InputError(f"{place}: '{side}' is not before, after, either, or a chance from 0 to 1")
-    return chance
+        probability = np.nan
+    if not 0 <= probability <= 1:
+        raise InputError(f"{place}: '{side}' is not before, after, either, or a probability from 0 to 1")
+    return probability

@@ -7,23 +7,24 @@ from treeshift.treebank.arrays import Floats, TreeArrays
 
 _FUNCTION_TAGS = ("DET", "ADP", "AUX", "PART", "PRON")
 _CONTENT_TAGS = ("NOUN", "PROPN", "VERB", "ADJ")
-_THINNED_SHARE = 0.3
 
 
 def matching_rates(trees: TreeArrays, text: TreeArrays) -> Floats:
-    """For each tag, the share of the trees' words to keep so that function words are no commoner than in `text`."""
-    tags = trees.vocabulary.tags
-    ours, theirs = (
-        (np.bincount(words.tags, minlength=len(tags)) + 1) / (has_tag(words, *_CONTENT_TAGS).sum() + 1)
-        for words in (trees, text)
-    )
-    return np.where(np.isin(tags, _FUNCTION_TAGS), (theirs / ours).clip(max=1), 1)
+    """Return, for each tag, the share of words to keep so that function words are no commoner than in `text`."""
+    ratios = _per_content_word(text) / _per_content_word(trees)
+    return np.where(np.isin(trees.vocabulary.tags, _FUNCTION_TAGS), ratios.clip(max=1), 1)
 
 
-def random_rates(trees: TreeArrays, rng: np.random.Generator) -> Floats:
-    """`[sentence, tag]`: each sentence has few words of some function tags."""
+def _per_content_word(trees: TreeArrays) -> Floats:
+    counts = np.bincount(trees.tags, minlength=len(trees.vocabulary.tags))
+    frequencies: Floats = (counts + 1) / (has_tag(trees, *_CONTENT_TAGS).sum() + 1)
+    return frequencies
+
+
+def random_rates(trees: TreeArrays, scarce_share: float, rng: np.random.Generator) -> Floats:
+    """Return the share of words to keep, `[sentence, tag]`: few for some function tags, and all for the other tags."""
     shape = len(trees), len(trees.vocabulary.tags)
-    scarce = np.isin(trees.vocabulary.tags, _FUNCTION_TAGS) & (rng.random(shape) < _THINNED_SHARE)
+    scarce = np.isin(trees.vocabulary.tags, _FUNCTION_TAGS) & (rng.random(shape) < scarce_share)
     return np.where(scarce, rng.random(shape) ** 2, 1)
 
 

@@ -9,7 +9,7 @@ from treeshift.treebank.arrays import Bools, Floats, Ints, TreeArrays
 
 
 def farther_counts(trees: TreeArrays) -> Floats:
-    """`[side, a, b]`: how often class a stands farther from the head than its sibling of class b."""
+    """Return `[side, a, b]`: how often class a stands farther from the head than its sibling of class b."""
     size = len(class_names(trees.vocabulary))
     counts = np.zeros((2, size, size))
     _count(counts, *_groups(trees, trees.follows_head), word_classes(trees), trees.follows_head)
@@ -17,7 +17,7 @@ def farther_counts(trees: TreeArrays) -> Floats:
 
 
 def mirrored_counts(trees: TreeArrays) -> Floats:
-    """The same on both sides: what stands close to a head tends to do so on either."""
+    """Return `farther_counts` pooled over both sides: what stands close to a head tends to do so on either."""
     return np.stack([farther_counts(trees).sum(0)] * 2)
 
 
@@ -29,7 +29,7 @@ def distances(
     rng: np.random.Generator,
     strictness: Floats | float = 1.0,
 ) -> Floats:
-    """Keys for `Layout`: each word's log-odds of standing farther than its siblings, times `strictness`, plus noise.
+    """Return keys for `Layout`: each word's log-odds of standing beyond its siblings × `strictness`, plus noise.
 
     Anchored siblings keep their order among themselves, and punctuation at the edge of a phrase stays there.
     """
@@ -44,7 +44,7 @@ def distances(
 
 
 def _groups(trees: TreeArrays, follows_head: Bools) -> tuple[Ints, Ints]:
-    """All words but the roots, by head and side, nearest first; and the bounds of those groups."""
+    """Return all words but the roots, grouped by head and side with the nearest first, and the groups' bounds."""
     group = 2 * parents_or_none(trees) + follows_head
     words = np.argsort(group * (trees.lengths.max() + 1) + own_distances(trees), kind="stable")[len(trees) :]
     return words, np.flatnonzero(np.diff(group[words], prepend=-1, append=-2))
@@ -70,11 +70,12 @@ def _add_odds(
     weights: Floats,
     anchored: Bools,
 ) -> None:
+    """Add each word's log-odds to its key, then swap keys until anchored siblings are back in their own order."""
     for group in range(len(bounds) - 1):
         siblings = words[bounds[group] : bounds[group + 1]]
         for place, word in enumerate(siblings):
             for other in siblings:
                 keys[word] += weights[word] * log_odds[int(follows[word]), classes[word], classes[other]]
-            for nearer in siblings[:place]:  # an exchange sort of the anchored words' keys
+            for nearer in siblings[:place]:
                 if anchored[word] and anchored[nearer] and keys[nearer] > keys[word]:
                     keys[nearer], keys[word] = keys[word], keys[nearer]

@@ -6,13 +6,13 @@ from treeshift.reordering.grammar.classes import UNMOVED, has_relation
 from treeshift.treebank.arrays import Floats, Ints, TreeArrays
 
 
-def side_draws(trees: TreeArrays, groups: Ints, rng: np.random.Generator) -> Floats:
-    """A word is to follow its head when its draw is under its chance.
+def side_thresholds(trees: TreeArrays, groups: Ints, rng: np.random.Generator) -> Floats:
+    """Return a random threshold for each word. The word follows its head if its class's probability exceeds it.
 
-    Within a group the draws are uniform, and lowest for the words that follow now, so the trees' own probabilities
-    give back its own sides. A draw outside [0, 1] pins a word.
+    Within a group the thresholds are uniform, and lowest for the words that follow now, so the trees' own probabilities
+    give back its own sides. A threshold outside [0, 1] pins a word.
     """
     own = (np.bincount(groups, trees.follows_head) / np.bincount(groups).clip(1))[groups]
     uniform = rng.random(len(groups))
-    draws = np.where(trees.follows_head, uniform * own, own + uniform * (1 - own))
-    return np.where(has_relation(trees, *UNMOVED), np.where(trees.follows_head, -1, 2), draws)
+    thresholds = np.where(trees.follows_head, uniform * own, own + uniform * (1 - own))
+    return np.where(has_relation(trees, *UNMOVED), np.where(trees.follows_head, -1, 2), thresholds)

@@ -4,22 +4,27 @@ import numpy as np
 
 from treeshift.reordering.grammar import siblings
 from treeshift.reordering.grammar.classes import has_tag, word_classes
-from treeshift.reordering.grammar.sides import side_draws
+from treeshift.reordering.grammar.sides import side_thresholds
 from treeshift.reordering.linearisation import Layout
 from treeshift.runtime.compiling import compiled
 from treeshift.treebank.arrays import Bools, Floats, Ints, TreeArrays
-
-_PRIOR_COUNT = 5
-_LOWER_ORDER_WEIGHT = 0.2
 
 
 class TrigramLikelihood:
     """The text's mean log-likelihood. Random numbers are drawn once, so that grammars can be compared."""
 
-    def __init__(self, trees: TreeArrays, text: TreeArrays, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        trees: TreeArrays,
+        text: TreeArrays,
+        prior_count: float,
+        lower_order_weight: float,
+        rng: np.random.Generator,
+    ) -> None:
+        self.prior_count, self.lower_order_weight = prior_count, lower_order_weight
         self.trees = trees
         self.classes = word_classes(trees)
-        self.draws = side_draws(trees, self.classes, rng)
+        self.thresholds = side_thresholds(trees, self.classes, rng)
         # Ranked as if all siblings stood on one side, so that the ranking holds whichever sides they get.
         none = np.zeros(len(trees.tags), np.bool_)
         self.layout = Layout(trees, siblings.distances(trees, none, siblings.mirrored_counts(trees), none, rng))
@@ -29,18 +34,18 @@ class TrigramLikelihood:
         self.tag_weights = (self.text.sum((0, 1)) + 1) / (own.sum((0, 1)) + 1) * own.sum() / self.text.sum()
 
     def __call__(self, probabilities: Floats) -> float:
-        trees, order = self.trees, self.layout.order(self.draws < probabilities[self.classes])
+        trees, order = self.trees, self.layout.order(self.thresholds < probabilities[self.classes])
         counts = _count(trees.offsets, order, trees.tags, self.counted, len(trees.vocabulary.tags)) * self.tag_weights
         unigrams = counts.sum((0, 1)) + 1
         model = unigrams / unigrams.sum()
-        for ngrams in (counts.sum(0), counts):
-            smoothed = (ngrams + _PRIOR_COUNT * model) / (ngrams.sum(-1, keepdims=True) + _PRIOR_COUNT)
-            model = smoothed + _LOWER_ORDER_WEIGHT * (model - smoothed)
+        for ngrams in (counts.sum(0), counts):  # bigrams are smoothed toward unigrams, then trigrams toward those
+            smoothed = (ngrams + self.prior_count * model) / (ngrams.sum(-1, keepdims=True) + self.prior_count)
+            model = smoothed + self.lower_order_weight * (model - smoothed)
         return float((self.text * np.log(model)).sum() / self.text.sum())
 
 
 def trigram_counts(trees: TreeArrays) -> Floats:
-    """`[tag, tag, tag]` without punctuation. One more index, the last, is the sentence boundary."""
+    """Return counts `[tag, tag, tag]` without punctuation. One more index, the last, is the sentence boundary."""
     order, counted = np.arange(len(trees.tags)), ~has_tag(trees, "PUNCT")
     return _count(trees.offsets, order, trees.tags, counted, len(trees.vocabulary.tags))
 

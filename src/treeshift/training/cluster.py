@@ -10,7 +10,8 @@ import logging
 import multiprocessing
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -23,11 +24,10 @@ from lightning_fabric.plugins.environments.torchelastic import TorchElasticEnvir
 from lightning_fabric.utilities.exceptions import MisconfigurationException
 from torch import distributed
 
-from treeshift.experiment.config.schema import Trainer
-from treeshift.runtime.devices import fastest_dtype, pick_device
 from treeshift.runtime.errors import InputError
-from treeshift.training import fitting
-from treeshift.training.module import Listener, TrainingModule
+from treeshift.training.context import Context
+from treeshift.training.module import TrainingModule
+from treeshift.training.trainer import make_trainer, run_trainer
 
 log = logging.getLogger(__name__)
 
@@ -37,21 +37,11 @@ Task = Callable[[], None]
 _LONGEST_STAGE = timedelta(days=7)
 
 
-def trainer_keys(settings: Trainer) -> dict[str, Any]:
-    """The settings with every `auto` decided, if this machine can run them."""
-    device = pick_device(settings.accelerator)
-    devices = (
-        (torch.cuda.device_count() if device.type == "cuda" else 1) if settings.devices == "auto" else settings.devices
-    )
-    keys = settings.model_dump() | {"accelerator": device.type, "devices": devices}
-    if settings.precision == "auto":
-        keys["precision"] = "bf16-mixed" if fastest_dtype(device) == torch.bfloat16 else "32-true"
-    processes = settings.num_nodes * (devices if isinstance(devices, int) else len(devices))
-    if processes > 1:
-        keys["strategy"] = "ddp"
+def check_processes(context: Context, processes: int) -> None:
+    """Refuse Trainer keys that Lightning cannot run here, or that ask for other processes than were started."""
     try:
         launcher = _launcher()
-        fitting.make_trainer(keys, launcher)
+        make_trainer(context, launcher)
     except (MisconfigurationException, RuntimeError, TypeError, ValueError) as error:
         raise InputError(f"trainer: {' '.join(str(error).split())}") from error
     if launcher and launcher.world_size() != processes:
@@ -59,21 +49,18 @@ def trainer_keys(settings: Trainer) -> dict[str, Any]:
             f"the job was started as {launcher.world_size()} processes, "
             f"but trainer.devices × trainer.num_nodes is {processes}"
         )
-    if not launcher and settings.num_nodes > 1:
-        raise InputError(f"trainer.num_nodes={settings.num_nodes}: start one process a device, with srun or torchrun")
-    if isinstance(devices, list):
-        torch.cuda.set_device(devices[0])  # for the stages that use one GPU
-    return keys
+    if not launcher and (nodes := context.trainer.get("num_nodes", 1)) > 1:
+        raise InputError(f"trainer.num_nodes={nodes}: start one process a device, with srun or torchrun")
 
 
-def lead_or_follow(settings: Trainer, job: Callable[[], Result]) -> Result | None:
+def lead_or_follow(device: torch.device, job: Callable[[], Result]) -> Result | None:
     """Run `job` if this process is alone or leads. If not, train with the leader until its job ends."""
-    keys, launcher = trainer_keys(settings), _launcher()
+    launcher = _launcher()
     if not launcher:
         return job()
     if not distributed.is_initialized():
         os.environ |= {"MASTER_ADDR": launcher.main_address, "MASTER_PORT": str(launcher.main_port)}
-        backend = "nccl" if keys["accelerator"] == "cuda" else "gloo"
+        backend = "nccl" if device.type == "cuda" else "gloo"
         distributed.init_process_group(backend, rank=launcher.global_rank(), world_size=launcher.world_size())
         atexit.register(distributed.destroy_process_group)
     _channel()
@@ -90,17 +77,17 @@ def lead_or_follow(settings: Trainer, job: Callable[[], Result]) -> Result | Non
     return result
 
 
-def fit(module: TrainingModule, keys: Mapping[str, Any], folder: Path, listener: Listener) -> None:
-    """`fitting.fit`, in all the job's processes if `keys` ask for several."""
+def train(module: TrainingModule, epochs: int, context: Context, curve: str, folder: Path) -> None:
+    """Call `run_trainer`, in all of the job's processes if the context asks for several."""
     if multiprocessing.get_start_method(allow_none=True) == "loky":  # joblib's, which a spawned process cannot find
         multiprocessing.set_start_method("spawn", force=True)
     launcher = _launcher()
-    if not launcher or keys.get("strategy") != "ddp":
-        fitting.fit(module, keys, folder, listener)
+    if not launcher or context.trainer.get("strategy") != "ddp":
+        run_trainer(module, epochs, context, curve, folder)
         return
-    task = partial(fitting.fit, module, keys, folder.absolute(), launcher=launcher)
-    _broadcast(task)
-    _together(partial(task, listener=listener))
+    task = partial(run_trainer, module, epochs, curve=curve, folder=folder.absolute(), launcher=launcher)
+    _broadcast(partial(task, context=replace(context, listener=None)))
+    _together(partial(task, context=context))
 
 
 def _launcher() -> ClusterEnvironment | None:
@@ -112,7 +99,7 @@ def _launcher() -> ClusterEnvironment | None:
 
 
 def _together(task: Task) -> None:
-    """A failure leaves the processes out of step, so it ends them, even in a sweep."""
+    """Run a task that all processes share. A failure leaves them out of step, so it ends them, even in a sweep."""
     try:
         task()
     except Exception:
@@ -122,12 +109,12 @@ def _together(task: Task) -> None:
 
 @functools.cache
 def _channel() -> Any:
-    """A group of its own, whose members can wait for long without spinning a GPU."""
+    """Return a process group whose members can wait for long without spinning a GPU."""
     return distributed.new_group(backend="gloo", timeout=_LONGEST_STAGE)
 
 
 def _broadcast(task: Task | None) -> Task | None:
-    """What the leader passes is returned in every process."""
+    """Return, in every process, the task that the leader passed."""
     message = [task]
     distributed.broadcast_object_list(message, src=0, group=_channel())
     return message[0]

@@ -1,0 +1,90 @@
+"""Train on many orders, search for the target's grammar, adapt to it, and self-train. See docs/grammar.md."""
+
+from dataclasses import dataclass, field
+
+from treeshift.parsing.dataset import Dataset
+from treeshift.recipes import Outcome, RecipeConfig, Reordering, TargetData
+from treeshift.recipes.common.ensemble import EnsembleConfig, build_ensemble
+from treeshift.recipes.common.features import WordFeatures
+from treeshift.recipes.common.grammar_search import GrammarSearchConfig, find_grammar, read_stated
+from treeshift.reordering.grammar.transforms import EstimatedGrammar, EstimationConfig, RandomOrder, RandomOrderConfig
+from treeshift.runtime.bounds import Count, Natural, NonNegative, Positive
+from treeshift.runtime.errors import InputError
+from treeshift.training.context import Context
+from treeshift.training.mixture import Mixture
+from treeshift.treebank.arrays import TreeArrays
+
+
+@dataclass(frozen=True, kw_only=True)
+class GrammarConfig(RecipeConfig, GrammarSearchConfig):
+    many_orders: bool = True
+    """Start from a parser that was trained on random word orders, and not from the baseline."""
+    random_orders: RandomOrderConfig = field(default_factory=RandomOrderConfig)
+    adapt: bool = True
+    adapting_trees: Count = 5000
+    self_training: Natural = 2
+    """The number of rounds."""
+    self_training_trees: Count = 3000
+    parse_weight: NonNegative = 2.0
+    """How often an epoch of self-training reads each parse of the text."""
+    estimation: EstimationConfig = field(default_factory=EstimationConfig)
+    fine_tuning_rate: Positive = 0.4
+    """The rate in adapting and self-training, as a multiple of the rate that a new network starts with."""
+    tags_parser: bool | None = None
+    """Average a lexical parser with one that reads tags alone. By default, wherever that is possible."""
+    ensemble: EnsembleConfig = field(default_factory=EnsembleConfig)
+
+    def __post_init__(self) -> None:
+        if self.tags_parser:
+            self.parser.require_arc_scores("method=grammar with method.tags_parser=true averages arc scores")
+            if getattr(self.parser.features, "fine_tune", False):
+                raise InputError("method.tags_parser is weighed by frozen vectors. To fine-tune, set it to false")
+
+
+def check(sources: Mixture, target: TargetData, config: GrammarConfig) -> None:
+    read_stated(config, sources.vocabulary)
+
+
+def grammar_recipe(sources: Mixture, target: TargetData, config: GrammarConfig, context: Context) -> Outcome:
+    found = find_grammar(sources.trees, TreeArrays.of_text(target.text, sources.vocabulary), config, context)
+    features = WordFeatures(config.parser, target, context)
+    sources = features.of_sources(sources)
+    text = features.of_target(Dataset.of_text(features.text_sample, sources.vocabulary))
+    with_tags_parser = config.tags_parser is not False and config.parser.decoder.scores_arcs
+    ensemble = build_ensemble(features, sources, text, with_tags_parser, config.ensemble)
+
+    # This first training sees nothing of the target, so it is cached and shared by all targets.
+    if config.many_orders:
+        data = sources.reorder(RandomOrder(config.random_orders, config.thin))
+        ensemble = ensemble.fit("many_orders", data, config.parser.training, context)
+    else:
+        ensemble = ensemble.fit("baseline", sources, config.parser.training, context)
+
+    fine_tuning = config.parser.training.adjusted(epochs=1, rate_factor=config.fine_tuning_rate)
+    if config.adapt:
+        data = sources.reorder(found.grammar).take(config.adapting_trees)
+        ensemble = ensemble.fit("adapt", data, fine_tuning, context)
+    for number in range(1, config.self_training + 1):
+        with context.cache.timed("parse"):
+            parses = features.parser(sources.vocabulary, *ensemble.members).predict(text)
+        refined = EstimatedGrammar(parses.trees, found.stated, found.grammar.rates, config.estimation)
+        data = sources.reorder(refined).take(config.self_training_trees) + Mixture.of(
+            parses, weight=config.parse_weight
+        )
+        ensemble = ensemble.fit(f"self_training_{number}", data, fine_tuning, context)
+
+    return Outcome(
+        features.parser(sources.vocabulary, *ensemble.members),
+        found.reorder(sources.trees, context.seed),
+        metrics=ensemble.metrics,
+        notes=ensemble.notes,
+        curves={**found.curves, **ensemble.curves},
+        artifacts=found.artifacts,
+        sections=found.sections,
+    )
+
+
+def grammar_reordering(sources: Mixture, target: TargetData, config: GrammarConfig, context: Context) -> Reordering:
+    found = find_grammar(sources.trees, TreeArrays.of_text(target.text, sources.vocabulary), config, context)
+    reordered = sources.map_trees(lambda trees: found.reorder(trees, context.seed))
+    return Reordering(reordered, curves=found.curves, artifacts=found.artifacts, sections=found.sections)
