@@ -49,13 +49,12 @@ def _report(run: Record, comparison: Comparison) -> list[Section]:
 def _dashboard(records: Sequence[Record], comparison: Comparison) -> list[Section]:
     sweeps = sweep.sweeps(Comparison(records, "dev"))
     setups = grouped(_outside_sweeps(comparison, sweeps), lambda system: system.setup)
+    results = [view for systems in setups.values() for view in _results(comparison, systems)]
     return [
-        Section(
-            "Results", ("Setup", "Languages"), [view for one in setups.values() for view in _results(comparison, one)]
-        ),
+        Section("Results", ("Setup", "Languages"), results),
         Section("Systems", ("Languages",), list(_systems(comparison))),
         Section("Sweep", ("System",), list(map(_sweep, numbered([one.name for one in sweeps]), sweeps))),
-        Section("Analysis", ("System", "Language"), [*_analyses(comparison, len(setups) > 1), *_unscored(records)]),
+        Section("Analysis", ("System", "Language"), [*_analyses(comparison), *_unscored(records)]),
         Section(
             "Settings",
             (),
@@ -99,8 +98,12 @@ def _systems(comparison: Comparison) -> Iterator[View]:
 
 
 def _results(comparison: Comparison, systems: Sequence[System]) -> Iterator[View]:
+    """Yield the views of one setup's systems, with other parsers beside them."""
     setup = systems[0].setup
-    for languages, part in _parts(comparison, systems):
+    imported = [system for system in comparison.systems if system.is_imported and system not in systems]
+    for languages, part in _parts(comparison, [*systems, *imported]):
+        if part.systems[0] in imported:
+            continue
         blocks: list[Block] = [tables.languages(part)]
         if len(part.golds()) > 1:
             blocks = [charts.scores(part), *charts.gains(part), *blocks, *charts.similarity(part)]
@@ -128,7 +131,7 @@ def _sweep(name: str, one: sweep.Sweep) -> View:
     return View((name,), [*sweep.accuracy_against_cost(one), sweep.table([one]), *effects])
 
 
-def _analyses(comparison: Comparison, name_setups: bool) -> Iterator[View]:
+def _analyses(comparison: Comparison) -> Iterator[View]:
     """Yield a view for each system and language. Baselines come last, since each is also drawn beside its systems."""
     names = comparison.golds()
     colours = {system.name: colour for system, colour in charts.colours(comparison).items()}
@@ -139,7 +142,7 @@ def _analyses(comparison: Comparison, name_setups: bool) -> Iterator[View]:
                 {baseline.name: comparison.runs(baseline, gold)} if baseline and comparison.gain(system, [gold]) else {}
             )
             blocks = [*run_views.analysis(beside | {system.name: runs}, colours), *run_charts.drafts(runs[0])]
-            choices = (system.title if name_setups else system.name, names[gold])
+            choices = (system.title if comparison.has_several_setups else system.name, names[gold])
             yield View(choices, blocks, run_views.cards(runs[0]), summary(runs[0]))
 
 

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from treeshift.analysis import accuracy
 from treeshift.analysis.accuracy import Tally
+from treeshift.analysis.alignment import align
 from treeshift.analysis.directionality import difference, directionality
 from treeshift.reporting import examples
 from treeshift.runtime.errors import InputError
@@ -22,9 +23,10 @@ from treeshift.treebank.sentence import Sentence
 METRICS = "metrics.json"
 DETAILS = "details.json"
 FORMAT = 2
+IMPORTED = "imported"  # the method of a run that holds another parser's scores
 
-# Format 1 did not record which keys a method never read.
-_UNUSED_IN_FORMAT_1 = {
+# What the bundled methods never read, which format 1 did not record.
+_NEVER_READ = {
     "baseline": ("ga", "lm", "data.text_sentences", "tuning"),
     "duster": ("ga", "lm", "source"),
     **dict.fromkeys(("grammar", "lagrarelax", "minidiver"), ("ga", "lm")),
@@ -85,7 +87,15 @@ class Record:
 
     def uses(self, key: str) -> bool:
         """Return whether the run's method could have read this config key."""
-        return not is_under(key, self.unused or _UNUSED_IN_FORMAT_1.get(self.settings.get("method.name", ""), ()))
+        return not is_under(key, (*self.unused, *_NEVER_READ.get(self.method, ())))
+
+    @property
+    def method(self) -> str:
+        return str(self.settings.get("method.name"))
+
+    @property
+    def is_imported(self) -> bool:
+        return self.method == IMPORTED
 
     @property
     def target(self) -> str:
@@ -150,6 +160,7 @@ def describe(
     )
     if not gold or not predicted:
         return record
+    predicted = align(gold, predicted).parsed  # running text may have been split otherwise than the gold
     trees = json.dumps([(tree.forms, tree.upos, tree.heads, tree.relations) for tree in gold])
     return replace(
         record,

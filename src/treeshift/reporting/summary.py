@@ -12,6 +12,12 @@ _WITHOUT_VECTORS_IN_PAPER = ("zh", "ja")
 
 def summary(run: Record) -> list[str]:
     """Return a few sentences for a reader who has not seen the run's config."""
+    if run.is_imported:
+        parsed, gold = (_name(run.settings[key]) for key in ("method.parses", "target.test"))
+        return [
+            f"This is the output of another parser, {parsed}, scored on {_count(len(run.sentences), 'sentence')} of "
+            f"{gold}. What it learnt from, and whether it was given gold words and tags, is not known."
+        ]
     if run.split == "test":
         return [_training(run), _scoring(run), _paper(run)]
     return [_training(run), _scoring(run) if run.split else _expectation(run)]
@@ -45,7 +51,7 @@ def _text(run: Record, data: TrainingData) -> str:
     own, split = run.settings.get("target.text"), run.metrics.get("data/text_split", "text")
     origin = _name(own) if isinstance(own, str) else "the text" if own else f"{run.target} {split}"
     if not run.trained_on:
-        return "" if run.settings.get("method.name") == "baseline" else f"the text of {origin}"
+        return "" if run.method == "baseline" else f"the text of {origin}"
     if not data.text_digest:
         return ""
     form = "running text" if data.raw else "with tags" if data.tagged else "without tags"

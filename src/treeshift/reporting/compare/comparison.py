@@ -66,6 +66,11 @@ class Comparison:
         """One a seed."""
         return self._runs.get((system, gold), []) if system else []
 
+    @property
+    def has_several_setups(self) -> bool:
+        """Whether a system's name needs its setup beside it."""
+        return len({system.setup for system in self.systems if not system.is_imported}) > 1
+
     def baseline(self, system: System) -> System | None:
         return self._baselines[system]
 

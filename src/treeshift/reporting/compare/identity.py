@@ -36,6 +36,8 @@ def system_settings(records: Sequence[Record], corpora: Corpora) -> list[Setting
 
 
 def _own_settings(record: Record, corpora: Corpora) -> Settings:
+    if record.is_imported:
+        return {key: record.settings[key] for key in ("label", "method.name")}
     settings = with_defaults(record.settings) | corpora.files(SOURCE, record) | corpora.files(TEXT, record)
     settings["tuning"] = settings["tuning"] or None
     left_out = (*_INCIDENTAL, *_DESCRIBED_BY_COUNTS)

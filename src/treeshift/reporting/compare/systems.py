@@ -8,7 +8,7 @@ from treeshift.reporting.compare import published
 from treeshift.reporting.compare.corpora import Corpora
 from treeshift.reporting.compare.identity import DATA, system_settings
 from treeshift.reporting.compare.settings import Settings, differing, grouped, spelled
-from treeshift.reporting.record import Record
+from treeshift.reporting.record import IMPORTED, Record
 
 BASELINE = "baseline"
 TITLES = {
@@ -51,6 +51,10 @@ class System:
         return str(self.settings.get("method.name"))
 
     @property
+    def is_imported(self) -> bool:
+        return self.method == IMPORTED
+
+    @property
     def parser(self) -> str:
         return f"{self.settings.get('encoder.name')}-{self.settings.get('decoder.name')}"
 
@@ -78,7 +82,7 @@ def systems_of(records: Sequence[Record], corpora: Corpora | None = None) -> lis
     by_setup = grouped(systems, lambda system: system.setup).values()
     return [
         system
-        for members in sorted(by_setup, key=lambda members: -sum(len(system.records) for system in members))
+        for members in sorted(by_setup, key=_prominence, reverse=True)
         for system in sorted(members, key=lambda system: ranks.get(system.method, len(ranks)))
     ]
 
@@ -93,7 +97,13 @@ def short_name(key: str) -> str:
     return SHORT_NAMES.get(key, short)
 
 
+def _prominence(setup: Sequence[System]) -> int:
+    return sum(len(system.records) for system in setup if not system.is_imported)
+
+
 def _setup(settings: Settings, every: Sequence[Settings]) -> str:
+    if settings.get("method.name") == IMPORTED:
+        return "another parser"
     source, encoder, decoder, features, model, fine_tune = (settings.get(key) for key in _SETUP)
     parts = [parser_title(f"{encoder}-{decoder}")]
     if model:

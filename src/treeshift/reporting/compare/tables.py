@@ -21,11 +21,10 @@ _NAMING = ("label", "method.name", "source.name", "encoder.name", "decoder.name"
 def languages(comparison: Comparison) -> Table:
     """A row a language, as in the paper's Table 1."""
     systems = comparison.systems
-    several = len({system.setup for system in systems}) > 1
     parsers = dict.fromkeys(system.parser for system in systems if system.has_paper_source)
     columns = [Column("Language")]
     for system in systems:
-        group = system.title if several else system.name
+        group = system.title if comparison.has_several_setups else system.name
         columns += [Column("UAS / LAS", group), Column("Gain", group, "gain")]
     for parser in parsers:
         group = f"Paper, {parser_title(parser)}" if len(parsers) > 1 else "Paper"
@@ -214,10 +213,9 @@ def _counterpart(system: System, languages: Sequence[str]) -> tuple[float, ...]:
 
 def _system_notes(comparison: Comparison) -> dict[str, str]:
     """Return what a reader must know of single systems, with the kind of column that each note explains."""
-    several = len({system.setup for system in comparison.systems}) > 1
     facts = []
     for system in comparison.systems:
-        name = system.title if several else system.name
+        name = system.title if comparison.has_several_setups else system.name
         if differences := comparison.differences(system):
             facts.append((name, "‡ More than the method differs from the baseline", "; ".join(differences), "gain"))
         if comparison.baseline_had_other_data(system):
