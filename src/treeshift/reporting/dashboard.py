@@ -5,8 +5,10 @@ from pathlib import Path
 
 from treeshift.reporting import run_charts, run_views
 from treeshift.reporting.compare import charts, sweep, tables
+from treeshift.reporting.compare.cells import system_gain_cell
 from treeshift.reporting.compare.comparison import Comparison
 from treeshift.reporting.compare.golds import Gold
+from treeshift.reporting.compare.notes import listed_names
 from treeshift.reporting.compare.settings import grouped, numbered
 from treeshift.reporting.compare.systems import BASELINE, System, systems_of
 from treeshift.reporting.paths import with_short_paths
@@ -30,7 +32,7 @@ def write_report(records: Sequence[Record], path: Path) -> None:
 
 def _title(records: Sequence[Record]) -> str:
     sources = dict.fromkeys(filter(None, (record.used_settings.get("source.name") for record in records)))
-    targets = tables.listed_names(list(dict.fromkeys(record.target for record in records)), "languages")
+    targets = listed_names(list(dict.fromkeys(record.target for record in records)), "languages")
     return f"{', '.join(sources)} → {targets}" if sources else targets
 
 
@@ -83,7 +85,7 @@ def _parts(comparison: Comparison, systems: Sequence[System]) -> list[tuple[str,
     ]
     parts.sort(key=lambda part: (len(part.systems) == 1, -len(part.golds())))
     names = comparison.golds()
-    titles = [tables.listed_names([names[gold] for gold in part.golds()], "languages") for part in parts]
+    titles = [listed_names([names[gold] for gold in part.golds()], "languages") for part in parts]
     return list(zip(numbered(titles), parts, strict=True))
 
 
@@ -108,7 +110,7 @@ def _results(comparison: Comparison, systems: Sequence[System]) -> Iterator[View
         if len(part.golds()) > 1:
             blocks = [charts.scores(part), *charts.gains(part), *blocks, *charts.similarity(part)]
         others = [one.name for one in comparison.systems if one.setup == setup and one not in part.systems]
-        text = [f"The Systems section also has {tables.listed_names(others, 'other systems')}."] if others else []
+        text = [f"The Systems section also has {listed_names(others, 'other systems')}."] if others else []
         yield View((setup, languages), blocks, _score_cards(part), text)
 
 
@@ -119,7 +121,7 @@ def _score_cards(comparison: Comparison) -> list[Card]:
     for system, colour in charts.colours(comparison).items():
         if score := comparison.score(system, golds):
             note = f"UAS, with {score.las:.1f} LAS. {span}"
-            gain = tables.gain_of(comparison, system, golds)
+            gain = system_gain_cell(comparison, system, golds)
             if gain.mark:
                 note += f". {gain.mark} Unlike in the baseline, {'; '.join(comparison.differences(system))}"
             cards.append(Card(system.name, f"{score.uas:.1f}", note, gain, colour))

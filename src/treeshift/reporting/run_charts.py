@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from treeshift.analysis.accuracy import ROOT, Tally
-from treeshift.reporting.compare.tables import number
+from treeshift.reporting.compare.cells import number_cell
 from treeshift.reporting.record import Record
 from treeshift.reporting.render.blocks import (
     BLUE,
@@ -116,8 +116,8 @@ def relations_table(systems: Mapping[str, Runs]) -> list[Table]:
     rows = []
     for relation, count in counts.items():
         tallies = [found[relation] for found in pooled]
-        scores = [number(score) for tally in tallies for score in (tally.uas, tally.las)]
-        rows.append([Cell(relation), number(count.words, 0), *scores])
+        scores = [number_cell(score) for tally in tallies for score in (tally.uas, tally.las)]
+        rows.append([Cell(relation), number_cell(count.words, 0), *scores])
     return [Table("Every relation", columns, rows)] if rows else []
 
 

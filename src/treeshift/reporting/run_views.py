@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from treeshift.reporting import run_charts, sections
-from treeshift.reporting.compare import tables
+from treeshift.reporting.compare.cells import value_cell
 from treeshift.reporting.record import Record, is_under
 from treeshift.reporting.render.blocks import Block, Cell, Column, Table
 from treeshift.reporting.render.html import Card
@@ -54,7 +54,7 @@ def settings(run: Record) -> list[Table]:
     }
     columns = [Column("Key"), Column("Value")]
     return [
-        Table(title, columns, [[Cell(key), tables.value_cell(value)] for key, value in items.items()])
+        Table(title, columns, [[Cell(key), value_cell(value)] for key, value in items.items()])
         for title, items in (("Metrics", run.metrics), ("Config", config))
     ]
 

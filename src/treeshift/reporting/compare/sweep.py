@@ -7,11 +7,11 @@ from itertools import cycle
 from statistics import fmean
 from typing import Any
 
+from treeshift.reporting.compare.cells import number_cell, value_cell
 from treeshift.reporting.compare.comparison import Comparison
 from treeshift.reporting.compare.identity import DATA
 from treeshift.reporting.compare.settings import differing, grouped, independent, spelled
 from treeshift.reporting.compare.systems import PAPER_SEARCH, TITLES, System, short_name
-from treeshift.reporting.compare.tables import number, value_cell
 from treeshift.reporting.render.blocks import INK, PALETTE, Cell, Chart, Column, Table, axis, dots, line, literal
 
 _SCORES = {"Dev UAS": "dev/uas", "Dev LAS": "dev/las", "M": "similarity/after"}
@@ -74,7 +74,7 @@ def table(found: Sequence[Sweep]) -> Table:
     for sweep in found:
         for trial in sweep.trials:
             values = dict(zip(sweep.keys, trial.values, strict=True))
-            uas, *rest = map(number, (*trial.scores, trial.seconds), _DIGITS)
+            uas, *rest = map(number_cell, (*trial.scores, trial.seconds), _DIGITS)
             marks = sweep.marks(trial)
             cells = [_value_cell(values[key]) if key in values else Cell() for key in keys]
             cells += [replace(uas, tone="best") if "best" in marks else uas, *rest, Cell(marks)]
@@ -90,7 +90,11 @@ def effects(found: Sequence[Sweep]) -> Table:
             for value, trials in _by_value(sweep, place).items():
                 columns = zip(*((*trial.scores, trial.seconds) for trial in trials), strict=True)
                 means = [None if None in column else fmean(column) for column in columns]
-                cells = [Cell(f"{short_name(key)} = {value}"), number(len(trials), 0), *map(number, means, _DIGITS)]
+                cells = [
+                    Cell(f"{short_name(key)} = {value}"),
+                    number_cell(len(trials), 0),
+                    *map(number_cell, means, _DIGITS),
+                ]
                 rows.append((sweep, cells))
     return _table("What each value buys", ["Value", "Settings"], rows, found)
 
