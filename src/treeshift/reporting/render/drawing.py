@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from treeshift.reporting.examples import Tree
 from treeshift.reporting.render.blocks import BLUE, FONT, GREY, INK, RED
@@ -79,8 +79,8 @@ def draw_linked(
 class _Canvas:
     def __init__(self, centres: Sequence[int]) -> None:
         self.centres = centres  # of the words, and last the right edge
-        self.lines: list[Markup] = []
-        self.texts: list[Markup] = []
+        self.lines: list[str] = []
+        self.texts: list[str] = []
         self.top = self.bottom = self.right = 0
 
     def words(self, tree: Drawable, y: int, name: str = "") -> None:
@@ -127,12 +127,12 @@ class _Canvas:
             self.text(relation, (start + end) // 2, height + 3, accent if word in labels else _ARC, 10, halo=True)
 
     def path(self, steps: str, colour: str) -> None:
-        dashes = Markup(' stroke-dasharray="5 2"' if colour in _DASHED else "")
-        self.lines.append(Markup('<path d="{}" stroke="{}"{}/>').format(steps, colour, dashes))
+        dashes = ' stroke-dasharray="5 2"' if colour in _DASHED else ""
+        self.lines.append(f'<path d="{steps}" stroke="{colour}"{dashes}/>')
 
     def text(self, content: str, x: int, y: int, colour: str, size: int, halo: bool = False) -> None:
-        template = Markup('<text x="{}" y="{}" fill="{}" font-size="{}"{}>{}</text>')
-        self.texts.append(template.format(x, y, colour, size, Markup(' stroke="#fff"' * halo), content))
+        outline = ' stroke="#fff"' if halo else ""
+        self.texts.append(f'<text x="{x}" y="{y}" fill="{colour}" font-size="{size}"{outline}>{escape(content)}</text>')
         self.top, self.bottom = min(self.top, y - 14), max(self.bottom, y + 8)
 
     def svg(self) -> Markup:
@@ -146,8 +146,8 @@ class _Canvas:
             height=self.bottom - self.top,
             top=self.top,
             font=FONT,
-            lines=Markup().join(self.lines),
-            texts=Markup().join(self.texts),
+            lines=Markup("".join(self.lines)),
+            texts=Markup("".join(self.texts)),
         )
 
 
