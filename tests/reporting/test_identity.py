@@ -81,7 +81,8 @@ def test_each_language_needs_a_baseline_on_its_own_data():
     assert (gains["ja"] is not None, gains["hi"]) == (True, None)
 
 
-def test_a_score_that_is_not_zero_shot_says_so():
+def test_a_score_that_is_not_zero_shot_or_is_from_raw_text_says_so():
+    assert "without gold tags for CURSOR: it was given raw text" in results_note([run(data={"raw": True})])
     assert "not zero-shot for CURSOR" in results_note([run(data={"zero_shot": False})])
 
 

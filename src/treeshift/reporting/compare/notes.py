@@ -6,6 +6,7 @@ from dataclasses import replace
 from treeshift.reporting.compare import published
 from treeshift.reporting.compare.comparison import Comparison
 from treeshift.reporting.compare.golds import Gold
+from treeshift.reporting.compare.identity import DATA
 from treeshift.reporting.compare.settings import grouped
 from treeshift.reporting.render.blocks import Table
 
@@ -26,6 +27,8 @@ def system_notes(comparison: Comparison) -> dict[str, str]:
             facts.append((name, "‡ More than the method differs from the baseline", "; ".join(differences), "gain"))
         if comparison.baseline_had_other_data(system):
             facts.append((name, "No gain is given", "the baseline was trained on other data", ""))
+        if form := system.settings.get(f"{DATA}.form"):
+            facts.append((name, "Scores are without gold tags", f"it was given {form}", ""))
         if any(run.trained_on and not run.trained_on.zero_shot for run in system.records):
             facts.append((name, "Scores are not zero-shot", "it learnt from trees of the target language", ""))
     return {
