@@ -1,1 +1,1 @@
-"""W&B logging, figures and the HTML dashboard."""
+"""Records of runs, and what is made of them: W&B logs, tables, figures and HTML pages."""

@@ -92,9 +92,10 @@ def _parts(comparison: Comparison, systems: Sequence[System]) -> list[tuple[str,
 def _systems(comparison: Comparison) -> Iterator[View]:
     """Yield a view of all systems, then one without gaps for each set of languages that several of them share."""
     parts = [part for part in _parts(comparison, comparison.systems) if len(part[1].systems) > 1]
-    if len({frozenset(comparison.golds(system)) for system in comparison.systems}) > 1:
+    has_gaps = len({frozenset(comparison.golds(system)) for system in comparison.systems}) > 1
+    if has_gaps or len(comparison.systems) == 1:
         parts.insert(0, ("All", comparison))
-    for name, part in parts or [("All", comparison)] * bool(comparison.systems):
+    for name, part in parts:
         found = [tables.systems(part).with_one_name_column(), tables.seeds(part)]
         yield View((name,), [table for table in found if table.rows])
 

@@ -19,6 +19,8 @@ _LONGEST = 40
 
 @dataclass(frozen=True)
 class Tree:
+    """The columns of a sentence that a drawing needs."""
+
     forms: tuple[str, ...]
     upos: tuple[str, ...]
     heads: tuple[int, ...]
@@ -51,6 +53,7 @@ class Draft:
 
 
 def reorderings(source: Sequence[Sentence], reshaped: TreeArrays) -> list[Reordering]:
+    """Return a few source trees, before and after reordering."""
     offsets = offsets_of([len(sentence) for sentence in source])
     owners, first_copies = np.unique(reshaped.sources(offsets), return_index=True)
     examples = []
@@ -68,10 +71,12 @@ def reorderings(source: Sequence[Sentence], reshaped: TreeArrays) -> list[Reorde
 
 
 def parses(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> list[Parse]:
+    """Return a few gold trees with their parses. Both lists must have the same words."""
     return [Parse(Tree.of(gold[index]), Tree.of(predicted[index])) for index in _spread(gold)]
 
 
 def drafts(parsed: Sequence[Sentence]) -> list[Draft]:
+    """Return a few parsed sentences with their words' confidence."""
     chosen = [parsed[index] for index in _spread(parsed, _DRAFTS)] if parsed else []
     return [Draft(Tree.of(sentence), tuple(map(_confidence, sentence.misc))) for sentence in chosen]
 
@@ -89,8 +94,10 @@ def _confidence(misc: str) -> float | None:
 
 
 def _spread(sentences: Sequence[Sentence], count: int = _COUNT) -> list[int]:
-    """Short sentences with an object, from all over the file. How well a system does on them plays no part."""
+    """Return the indices of short sentences with an object, from all over the file, whatever their scores."""
     lengths = np.array([len(sentence) for sentence in sentences])
-    misfit = np.abs(lengths - np.clip(lengths, *_READABLE)) + ["obj" not in one.deprels for one in sentences]
-    fitting = np.flatnonzero((misfit <= np.sort(misfit)[:count].max(initial=0)) & (lengths <= _LONGEST))
+    # A sentence gets a point for each word too many or too few, and one for having no object.
+    penalty = np.abs(lengths - np.clip(lengths, *_READABLE)) + ["obj" not in one.deprels for one in sentences]
+    allowed = np.sort(penalty)[:count].max(initial=0)  # the least that admits `count` sentences
+    fitting = np.flatnonzero((penalty <= allowed) & (lengths <= _LONGEST))
     return [int(part[len(part) // 2]) for part in np.array_split(fitting, count) if len(part)]

@@ -54,7 +54,7 @@ class TrainingData:
 
 @dataclass(frozen=True)
 class Record:
-    """The breakdowns and parses are of the test set, or of dev in a run that has none."""
+    """A finished run. Its breakdowns and parses are of the test set, or of dev in a run that has none."""
 
     config: dict[str, Any]
     metrics: dict[str, Any]
@@ -111,7 +111,7 @@ class Record:
         return {key.removeprefix("cost/"): value for key, value in self.metrics.items() if key.startswith("cost/")}
 
     def delta(self, when: str) -> dict[str, float]:
-        """δ for each relation, "before" or "after" reordering."""
+        """Return how far each relation's directionality is from the target's, "before" or "after" reordering."""
         return difference(self.directions.get(when, {}), self.directions.get("target", {}))
 
 
@@ -121,6 +121,7 @@ def is_under(key: str, prefixes: Sequence[str]) -> bool:
 
 
 def flatten(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield the values of a nested config under dotted keys."""
     for key, value in config.items():
         if isinstance(value, Mapping):
             yield from flatten(value, f"{prefix}{key}.")
@@ -173,7 +174,7 @@ def describe(
 
 
 def save(record: Record, folder: Path) -> None:
-    """The metrics come last: they mark a run as finished."""
+    """Write the run's files. The metrics come last, since they mark a run as finished."""
     details = {key: value for key, value in asdict(record).items() if key not in ("metrics", "folder")}
     (folder / METRICS).unlink(missing_ok=True)
     write_text(folder / DETAILS, json.dumps({"format": FORMAT, **details}, ensure_ascii=False, separators=(",", ":")))
@@ -181,6 +182,7 @@ def save(record: Record, folder: Path) -> None:
 
 
 def load(folder: Path) -> Record:
+    """Read a finished run of this format or an earlier one."""
     details = _read_json(folder / DETAILS)
     if details.get("format") not in range(1, FORMAT + 1):
         raise InputError(

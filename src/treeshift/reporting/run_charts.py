@@ -132,7 +132,7 @@ def drafts(run: Record) -> list[Drawings]:
 
 
 def curves(run: Record) -> list[Chart]:
-    """The searches first, then each training."""
+    """Return a chart for each of the run's curves: the searches first, then each training."""
     charts = []
     for name in sorted(run.curves, key=lambda name: (name == "lm", name not in _CURVES)):
         points = run.curves[name]
@@ -156,6 +156,7 @@ def curves(run: Record) -> list[Chart]:
 
 
 def examples(run: Record) -> list[Drawings]:
+    """Return drawings of reordered source trees, and of parses beside their gold trees."""
     reorderings = [
         draw_linked(one.before, one.after, zip(one.order, range(len(one.order)), strict=True))
         for one in run.reorderings
@@ -173,7 +174,7 @@ def examples(run: Record) -> list[Drawings]:
 
 
 def _relations(run: Record) -> list[str]:
-    """The target's most frequent relations, by rising δ as in the paper."""
+    """Return the target's most frequent relations, by rising difference in directionality as in the paper."""
     delta = run.delta("before")
     frequent = [name for name in run.relations if name != ROOT][:_MOST_RELATIONS]
     return sorted(frequent or run.directions.get("before", {}), key=lambda name: delta.get(name, 0))

@@ -37,6 +37,8 @@ _OFFLINE: dict[str, Any] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Logging:
+    """The `logger` config group."""
+
     mode: Literal["offline", "online", "none"] = "offline"
     project: str = "treeshift"
     entity: str | None = None
@@ -45,7 +47,7 @@ class Logging:
 
 
 class Tracker:
-    """A context manager. Pickled into another process, it logs to the same run."""
+    """A context manager that logs a job to W&B. Pickled into another process, it logs to the same run."""
 
     def __init__(self, settings: Logging, folder: Path, config: dict[str, Any]) -> None:
         self.settings, self.folder, self.config = settings, folder, config
@@ -72,7 +74,10 @@ class Tracker:
                 log.warning("W&B did not finish the upload: %s. Try: wandb sync %s", error, Path(run.dir).parent)
 
     def arguments(self) -> dict[str, Any]:
-        """For `wandb.init`. An agent means online, and `WANDB_MODE` can hold back an online run but not start one."""
+        """Return the arguments of `wandb.init`.
+
+        An agent means online. `WANDB_MODE` can hold back an online run, but cannot start one.
+        """
         agent = "WANDB_SWEEP_ID" in os.environ
         mode = os.environ.get("WANDB_MODE", "online") if agent or self.settings.mode == "online" else "offline"
         config = dict(flatten(self.config))
@@ -96,7 +101,7 @@ class Tracker:
         }
 
     def point(self, curve: str, point: Mapping[str, float]) -> None:
-        """The point's first key is the curve's x axis."""
+        """Log a point of a curve. Its first key is the curve's x axis."""
         if not self._run:
             return
         if curve not in self._curves:
@@ -107,7 +112,7 @@ class Tracker:
         self._run.log({f"{curve}/{name}": value for name, value in point.items()})
 
     def record(self, record: Record, prefix: str = "") -> None:
-        """A finished run's scores and analyses. Its curves go through `point`."""
+        """Log a finished run's scores and analyses. Its curves go through `point`."""
         if not self._run:
             return
         values = dict(record.metrics)
@@ -127,7 +132,7 @@ class Tracker:
         self.summary({prefix + key: value for key, value in values.items()})
 
     def summary(self, metrics: Mapping[str, Any]) -> None:
-        """Logged as a step too, since a sweep reads its objective from the history."""
+        """Log final metrics. They are logged as a step, since a sweep reads its objective from the history."""
         if self._run:
             self._run.log(dict(metrics))
 

@@ -18,7 +18,7 @@ _TRAININGS = ("baseline", "parser", "many_orders")
 
 
 def save(workspace: Workspace) -> str:
-    """Send it to the W&B server, and return its address."""
+    """Send the workspace to the W&B server, and return its address."""
     import wandb
 
     try:
@@ -28,7 +28,7 @@ def save(workspace: Workspace) -> str:
 
 
 def build(entity: str, project: str, target: str | None = None) -> Workspace:
-    """Nothing is sent before `save`. A job of several targets logs under their codes, so give one as `target`."""
+    """Build the workspace without sending it. A job of several targets logs under their codes: name one."""
     try:
         import wandb_workspaces.reports.v2 as panels
         import wandb_workspaces.workspaces as workspaces

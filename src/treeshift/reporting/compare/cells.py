@@ -17,18 +17,21 @@ def number_cell(value: float | None, digits: int = 1) -> Cell:
 
 
 def value_cell(value: object) -> Cell:
+    """Return a cell for a value of a config or a metric, which sorts as a number if it is one."""
     if isinstance(value, int | float) and not isinstance(value, bool):
         return Cell(str(round(value, 4)), {"": value})
     return Cell("" if value is None else spelled(value))
 
 
 def figures_cell(scores: Sequence[float]) -> Cell:
+    """Return a cell that reads UAS / LAS."""
     return Cell(
         " / ".join(f"{score + _HALF_UP:.1f}" for score in scores), dict(zip(("UAS", "LAS"), scores, strict=False))
     )
 
 
 def score_cell(score: Score | None) -> Cell:
+    """Return a cell that reads UAS / LAS, with the spread over seeds if there is one."""
     cell = figures_cell((score.uas, score.las) if score else ())
     if not score or score.spread is None:
         return cell
@@ -42,6 +45,7 @@ def system_gain_cell(comparison: Comparison, system: System, golds: Sequence[Gol
 
 
 def gain_cell(gain: Gain | None) -> Cell:
+    """Return a gain with its interval, coloured if the interval leaves out zero."""
     if not gain:
         return Cell()
     if not gain.interval:
@@ -52,6 +56,7 @@ def gain_cell(gain: Gain | None) -> Cell:
 
 
 def with_best_marked(scores: Sequence[Cell]) -> list[Cell]:
+    """Return the cells with the highest UAS marked, if there are several to compare."""
     found = [cell.numbers["UAS"] for cell in scores if cell.numbers]
     best = max(found) if len(found) > 1 else None
     return [replace(cell, tone="best") if cell.numbers and cell.numbers["UAS"] == best else cell for cell in scores]

@@ -33,6 +33,7 @@ def colours(comparison: Comparison) -> dict[System, str]:
 
 
 def scores(comparison: Comparison) -> Chart:
+    """Return a chart of each system's UAS on each language."""
     names, systems = comparison.golds(), comparison.systems
     found = {
         system: [(name, score.uas) for gold, name in names.items() if (score := comparison.score(system, [gold]))]
@@ -47,12 +48,14 @@ def scores(comparison: Comparison) -> Chart:
         if systems[0].has_paper_source and gold.split == "test" and not gold.unlike_paper
         if (figures := published.scores([gold.language], systems[0].parser, "cursor"))
     ]
-    traces += [dots("The paper's CURSOR", paper, INK, "line-ew-open")] * bool(paper)
+    if paper:
+        traces.append(dots("The paper's CURSOR", paper, INK, "line-ew-open"))
     x = categories(list(names.values()))
     return Chart("Accuracy by language", "", traces, x, axis("UAS"), wide=True, layout={"hovermode": "x unified"})
 
 
 def gains(comparison: Comparison) -> list[Chart]:
+    """Return a chart of the gains over the baseline, if there are any."""
     names, traces = comparison.golds(), []
     for system, colour in colours(comparison).items():
         found = {name: gain for gold, name in names.items() if (gain := comparison.gain(system, [gold]))}
@@ -64,14 +67,16 @@ def gains(comparison: Comparison) -> list[Chart]:
             "width": 0,
         }
         if found:
-            label = system.name + "‡" * bool(comparison.differences(system))
+            label = f"{system.name}‡" if comparison.differences(system) else system.name
             traces.append(bars(label, [(name, gain.points) for name, gain in found.items()], colour, error_y=errors))
+    if not traces:
+        return []
     x, layout = categories(list(names.values())), {"height": 300, "showlegend": True}
-    return [Chart("Gain over the baseline", "With 95% intervals.", traces, x, axis("UAS"), True, layout)] * bool(traces)
+    return [Chart("Gain over the baseline", "With 95% intervals.", traces, x, axis("UAS"), True, layout)]
 
 
 def similarity(comparison: Comparison) -> list[Chart]:
-    """M comes from the runs that reorder, since the baseline has no language model."""
+    """Return charts of the similarity M against accuracy and against gain. Only runs that reorder measure M."""
     names = comparison.golds()
     unordered: dict[str, tuple[float, float]] = {}
     traces: list[Trace] = []

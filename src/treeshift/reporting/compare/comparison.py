@@ -37,7 +37,7 @@ class Gain:
 
 
 class Comparison:
-    """Each run counts with its scores on `split`: by default its test set, or dev where it has none."""
+    """Runs grouped by system and test set. Each counts with its scores on `split`: by default test, else dev."""
 
     def __init__(self, records: Sequence[Record], split: str | None = None) -> None:
         scored = [record for record in records if f"{split or record.split}/uas" in record.metrics]
@@ -56,14 +56,14 @@ class Comparison:
         self._baselines = {system: self._nearest_baseline(system) for system in self.systems}
 
     def only(self, systems: Sequence[System], golds: Collection[Gold]) -> Self:
-        """A part of the comparison, in which each system keeps its name and its baseline."""
+        """Return a part of the comparison, in which each system keeps its name and its baseline."""
         part = copy.copy(self)
         part.systems = list(systems)
         part._runs = {key: runs for key, runs in self._runs.items() if key[1] in golds}
         return part
 
     def runs(self, system: System | None, gold: Gold) -> list[Record]:
-        """One a seed."""
+        """Return the system's runs on this test set, one for each seed."""
         return self._runs.get((system, gold), []) if system else []
 
     @property
@@ -72,6 +72,7 @@ class Comparison:
         return len({system.setup for system in self.systems if not system.is_imported}) > 1
 
     def baseline(self, system: System) -> System | None:
+        """Return the system that this one's gains are measured against."""
         return self._baselines[system]
 
     def differences(self, system: System) -> list[str]:
@@ -93,19 +94,22 @@ class Comparison:
         return not all(self._can_compare(system, self.baseline(system), gold) for gold in golds)
 
     def golds(self, *systems: System) -> dict[Gold, str]:
-        """The test sets of these systems, or of all, with their names. They come in the paper's order."""
+        """Return the test sets of these systems, or of all, with their names, in the paper's order."""
         uses = Counter(gold for system, gold in self._runs if system in (systems or self.systems))
         ranks = {language: rank for rank, language in enumerate(published.LANGUAGES)}
         ordered = sorted(uses, key=lambda gold: (ranks.get(gold.language, len(ranks)), gold.language, -uses[gold]))
         mixed = len({gold.split for gold in ordered}) > 1
         names = {}
         for gold in ordered:
-            details = ", ".join(filter(None, ["dev" * (mixed and gold.split == "dev"), self._distinctions.get(gold)]))
-            names[gold] = gold.language + "†" * gold.unlike_paper + f" ({details})" * bool(details)
+            name = f"{gold.language}†" if gold.unlike_paper else gold.language
+            details = ["dev"] if mixed and gold.split == "dev" else []
+            if gold in self._distinctions:
+                details.append(self._distinctions[gold])
+            names[gold] = f"{name} ({', '.join(details)})" if details else name
         return names
 
     def means(self) -> dict[str, list[Gold]]:
-        """The sets of languages worth a mean, by name. A language counts once, and dev never beside test."""
+        """Return the sets of languages to average, by name. A language counts once, and dev never beside test."""
         golds = list(self.golds())
         golds = [gold for gold in golds if gold.split == "test"] or golds
         chosen = {language: same[0] for language, same in grouped(golds, lambda gold: gold.language).items()}
@@ -121,7 +125,7 @@ class Comparison:
         return {name + "†" * any(gold.unlike_paper for gold in golds): golds for name, golds in means.items()}
 
     def metric(self, system: System | None, golds: Sequence[Gold], key: str) -> float | None:
-        """The mean over seeds, then over test sets. None unless the system has it on all of them."""
+        """Return a metric's mean over seeds, then test sets, or None if one lacks it. `key` may hold `{split}`."""
         return self._mean(system, golds, lambda run, gold: run.metrics.get(key.format(split=gold.split)))
 
     def cost(self, system: System, golds: Sequence[Gold]) -> float | None:
@@ -137,6 +141,7 @@ class Comparison:
         return float(np.mean([np.mean(np.array(values, float)) for values in found]))
 
     def score(self, system: System | None, golds: Sequence[Gold]) -> Score | None:
+        """Return the mean scores, or None if the system lacks one of the test sets."""
         uas, las = (self.metric(system, golds, key) for key in ("{split}/uas", "{split}/las"))
         if uas is None or las is None:
             return None
@@ -145,7 +150,7 @@ class Comparison:
         return Score(uas, las, stdev(seeds.values()) if whole else None)
 
     def by_seed(self, system: System | None, golds: Sequence[Gold]) -> dict[int, float]:
-        """Mean UAS for each seed that was run on all of these test sets."""
+        """Return the mean UAS of each seed that was run on all of these test sets."""
         runs = [(run, gold) for gold in golds for run in self.runs(system, gold)]
         return {
             seed: fmean(run.metrics[f"{gold.split}/uas"] for run, gold in same)
@@ -154,7 +159,7 @@ class Comparison:
         }
 
     def gain(self, system: System, golds: Sequence[Gold]) -> Gain | None:
-        """In UAS. The interval allows for the choice of test sentences, and not of seeds or languages."""
+        """Return the gain in UAS over the baseline. Its interval allows only for the choice of test sentences."""
         baseline = self.baseline(system)
         ours, theirs = self.score(system, golds), self.score(baseline, golds)
         if not ours or not theirs or not all(self._can_compare(system, baseline, gold) for gold in golds):

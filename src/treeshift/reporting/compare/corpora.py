@@ -61,14 +61,19 @@ class Corpora:
         self._identities: dict[tuple[Part, int], str] = {}
         self._first: dict[tuple[Part, str], Record] = {}
         for part in PARTS:
-            told = {id(record): spelled(part.config(record)) for record in records}
-            for (_, config), alike in grouped(records, lambda one: (one.target, told[id(one)])).items():  # noqa: B023
-                digests = {part.digest(one.trained_on) for one in alike if one.trained_on}
-                assumed = digests.pop() if len(digests) == 1 else "" if config == "{}" else config
-                for record in alike:
-                    identity = part.digest(record.trained_on) if record.trained_on else assumed
-                    self._identities[part, id(record)] = identity
-                    self._first.setdefault((part, identity), record)
+            self._identify(part, records)
+
+    def _identify(self, part: Part, records: Sequence[Record]) -> None:
+        for alike in grouped(records, lambda record: (record.target, spelled(part.config(record)))).values():
+            digests = {part.digest(record.trained_on) for record in alike if record.trained_on}
+            config = part.config(alike[0])
+            assumed = spelled(config) if config else ""
+            if len(digests) == 1:
+                (assumed,) = digests
+            for record in alike:
+                identity = part.digest(record.trained_on) if record.trained_on else assumed
+                self._identities[part, id(record)] = identity
+                self._first.setdefault((part, identity), record)
 
     def identity(self, part: Part, record: Record) -> str:
         """Return a value that is equal for runs on the same data, and empty if the run did not read this part."""

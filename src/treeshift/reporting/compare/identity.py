@@ -54,7 +54,11 @@ def _own_settings(record: Record, corpora: Corpora) -> Settings:
 
 
 def _generalise(key: str, every: Sequence[Settings], languages: Sequence[str]) -> None:
-    """Rewrite a key in which languages differ anyway, such as a file, so that it tells only systems apart."""
+    """Rewrite a key in which languages differ anyway, such as a file, so that it tells only systems apart.
+
+    A language's usual value is dropped, unless some runs go without the key. Where no language has two values,
+    they all become one word, so that a system keeps its runs on all of its languages.
+    """
     runs = [(settings, language) for settings, language in zip(every, languages, strict=True) if key in settings]
     given = {language: Counter[str]() for _, language in runs}
     lacking = {language for settings, language in runs if settings[key] is None}

@@ -38,7 +38,7 @@ def system_notes(comparison: Comparison) -> dict[str, str]:
 
 
 def with_notes(table: Table, golds: Collection[Gold], more: Mapping[str, str] = {}) -> Table:
-    """Less its empty columns, and with notes on what is left."""
+    """Return the table without its empty columns, and with notes on those that are left."""
     shown = {name for row in [*table.rows, *table.footer] for cell in row for name in cell.numbers}
     split = "Test" if any(gold.split == "test" for gold in golds) else "Dev"
     notes = {f"{split} {'UAS / LAS' if 'LAS' in shown else 'UAS'} without punctuation.": ""}

@@ -17,7 +17,7 @@ LANGUAGES = TUNING + HELD_OUT
 
 
 def scores(languages: Sequence[str], parser: str, method: str, top_k: int = 1) -> tuple[float, ...]:
-    """UAS and LAS as a mean over these languages, or nothing where the paper has no such figure."""
+    """Return the paper's mean UAS and LAS on these languages, or nothing where it has no such figure."""
     if tuple(languages) == HELD_OUT:  # as printed, since a mean of rounded figures can differ in the last digit
         return tuple(_PAPER["means"].get(parser, {}).get(method, {}).get(top_k, ()))
     table = _PAPER["tuning"] | _PAPER["held_out"]

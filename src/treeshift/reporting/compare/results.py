@@ -35,6 +35,7 @@ logger = logging.getLogger(__name__)
 def table(
     records: Sequence[Record], name: str = "languages", split: str | None = None, hide: Collection[str] = ()
 ) -> Table:
+    """Return the table with this name, without the kinds of column in `hide`."""
     _check("table", [name], [*_OF_ANY_SPLIT, *_OF_SWEEPS])
     _check("split", [split or "test"], ["test", "dev"])
     _check("kind of column", hide, ["gain", "paper", "cost"])

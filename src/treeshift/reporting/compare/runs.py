@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 def find(*roots: str | Path) -> list[Record]:
-    """The finished runs at any depth under these folders, each once. An unfinished one is skipped with a warning."""
+    """Load each finished run under these folders once. An unfinished one is skipped with a warning."""
     records, seen = [], set()
     for root in map(user_path, roots):
         if not root.is_dir():
@@ -29,9 +29,7 @@ def find(*roots: str | Path) -> list[Record]:
                 folders.clear()
                 continue
             seen.add(folder.resolve())
-            folders[:] = sorted(
-                set(folders) - _NO_RUNS_INSIDE, key=lambda name: (not name.isdigit() or len(name), name)
-            )
+            folders[:] = sorted(set(folders) - _NO_RUNS_INSIDE, key=_numbers_in_order)
             if METRICS in files and DETAILS in files:
                 records.append(load(folder))
             elif METRICS not in files and _STARTED.intersection(files):
@@ -42,7 +40,7 @@ def find(*roots: str | Path) -> list[Record]:
 
 
 def select(records: Sequence[Record], conditions: Iterable[str]) -> list[Record]:
-    """The runs that meet every `key=a,b` and `key!=a,b`, in the order of the values."""
+    """Return the runs that meet every `key=a,b` and `key!=a,b`, in the order of the values."""
     chosen = list(records)
     for condition in reversed(list(conditions)):
         key, equals, values = condition.partition("=")
@@ -60,8 +58,16 @@ def select(records: Sequence[Record], conditions: Iterable[str]) -> list[Record]
     return chosen
 
 
+def _numbers_in_order(name: str) -> tuple[int, str]:
+    """Return a sort key under which a sweep's job 2 comes before its job 10."""
+    return len(name) if name.isdigit() else 1, name
+
+
 def _first_match(record: Record, key: str, patterns: Sequence[str]) -> int:
-    """A folder matches by any stretch of its path, and 1.0 matches as 1 too."""
+    """Return the index of the first pattern that the run matches, or else the number of patterns.
+
+    A folder matches by any stretch of its path, and 1.0 matches as 1 too.
+    """
     if key == "folder":
         texts = [f"{(record.folder or Path()).absolute().as_posix()}/"]
         patterns = [f"*/{pattern.strip('/')}/*" for pattern in patterns]

@@ -13,12 +13,13 @@ _FOLLOWERS = {"size.name": ("encoder.", "decoder."), "batch_words": ("optimizer.
 
 
 def differing(settings: Sequence[Settings], *, shared: bool = False) -> list[str]:
-    """The keys that do not have one value throughout. With `shared`, a missing key is no difference."""
+    """Return the keys that have more than one value. With `shared`, a missing key is no difference."""
     keys = dict.fromkeys(key for one in settings for key in one)
     return [key for key in keys if len({spelled(one.get(key)) for one in settings if key in one or not shared}) > 1]
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """Group items by key, in the order in which the keys first occur."""
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
@@ -26,7 +27,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 
 def spelled(value: object) -> str:
-    """A value as it is typed in an override."""
+    """Return a value as it is typed in an override."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 

@@ -21,6 +21,8 @@ _LOG_SCALE_FROM = 10  # the ratio of the highest cost to the lowest
 
 @dataclass(frozen=True)
 class Trial:
+    """One setting of a sweep, with its mean results."""
+
     system: System
     values: tuple[Any, ...]  # of the sweep's keys
     scores: tuple[float | None, ...]
@@ -33,6 +35,8 @@ class Trial:
 
 @dataclass(frozen=True)
 class Sweep:
+    """Systems that differ in `keys`, and their results on the dev sets that all of them have."""
+
     name: str
     languages: list[str]
     keys: list[str]

@@ -37,6 +37,8 @@ _SETUP = ("source.name", "encoder.name", "decoder.name", "features.name", "featu
 
 @dataclass(frozen=True, eq=False)
 class System:
+    """The runs that differ only in their language and seed."""
+
     name: str  # unique within the setup
     setup: str  # the source, parser and features, as far as they tell the systems at hand apart
     settings: Settings
@@ -88,6 +90,7 @@ def systems_of(records: Sequence[Record], corpora: Corpora | None = None) -> lis
 
 
 def parser_title(parser: str) -> str:
+    """Return a parser's name as the paper writes it: `rnn-graph` is RNN-Graph."""
     return "-".join(_PARTS.get(part, part) for part in parser.split("-"))
 
 

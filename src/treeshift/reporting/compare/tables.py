@@ -26,7 +26,7 @@ _NAMING = ("label", "method.name", "source.name", "encoder.name", "decoder.name"
 
 
 def languages(comparison: Comparison) -> Table:
-    """A row a language, as in the paper's Table 1."""
+    """Return a table with a row for each language, like the paper's Table 1."""
     systems = comparison.systems
     parsers = dict.fromkeys(system.parser for system in systems if system.has_paper_source)
     columns = [Column("Language")]
@@ -58,7 +58,7 @@ def languages(comparison: Comparison) -> Table:
 
 
 def systems(comparison: Comparison) -> Table:
-    """A row a system, as in the paper's Table 2. A few languages get a column each."""
+    """Return a table with a row for each system, like the paper's Table 2. A few languages get a column each."""
     systems = comparison.systems
     names, means = comparison.golds(), comparison.means()
     shown = {name: [gold] for gold, name in names.items() if len(names) <= _MOST_LANGUAGE_COLUMNS}
@@ -66,7 +66,8 @@ def systems(comparison: Comparison) -> Table:
     columns = [Column("Setup"), Column("System"), *map(Column, shown if means else [])]
     for name in summed:
         columns += [Column("UAS / LAS", name), Column("Gain", name, "gain"), Column("Paper", name, "paper")]
-    if not any(len(golds) == len(published.HELD_OUT) for golds in means.values()):
+    lacks_held_out = not any(len(golds) == len(published.HELD_OUT) for golds in means.values())
+    if lacks_held_out:
         columns.append(Column("Paper, 25 held-out", kind="paper"))
     # With no column for each language, a system that lacks one would have an empty row.
     partial = [
@@ -82,7 +83,8 @@ def systems(comparison: Comparison) -> Table:
             score = comparison.score(system, golds)
             paper = figures_cell(_counterpart(system, _tested(golds)) if score else ())
             cells += [score_cell(score), system_gain_cell(comparison, system, golds), paper]
-        cells = [*cells, figures_cell(_counterpart(system, published.HELD_OUT))][: len(columns)]
+        if lacks_held_out:
+            cells.append(figures_cell(_counterpart(system, published.HELD_OUT)))
         return [*cells, *(own_mean(system) if system in partial else [Cell()] * len(own_columns))]
 
     def own_mean(system: System) -> list[Cell]:
@@ -95,13 +97,14 @@ def systems(comparison: Comparison) -> Table:
 
 
 def seeds(comparison: Comparison) -> Table:
-    """UAS for each seed, wherever there are several."""
+    """Return a table of UAS by seed, for each system and language that has several."""
     entries = []
     for system in comparison.systems:
         names = comparison.golds(system)
         repeated = {name: [gold] for gold, name in names.items() if len(comparison.runs(system, gold)) > 1}
         golds = [gold for (gold,) in repeated.values()]
-        if len(golds) == len({gold.language for gold in golds}) > 1 == len({gold.split for gold in golds}):
+        each_language_once = len(golds) == len({gold.language for gold in golds})
+        if len(golds) > 1 and each_language_once and len({gold.split for gold in golds}) == 1:
             repeated[f"Mean of {len(golds)}"] = golds
         entries += [(system, name, golds, comparison.by_seed(system, golds)) for name, golds in repeated.items()]
     every = sorted({seed for *_, by_seed in entries for seed in by_seed})
@@ -121,7 +124,7 @@ def seeds(comparison: Comparison) -> Table:
 
 
 def settings(comparison: Comparison) -> Table:
-    """What the names stand for."""
+    """Return a table of each system's baseline and of the settings that set it apart."""
     systems = comparison.systems
     keys = [key for key in differing([system.settings for system in systems], shared=True) if key not in _NAMING]
     keys = [key for key in keys if not key.startswith(("source.wals", DATA))]
@@ -141,7 +144,7 @@ def settings(comparison: Comparison) -> Table:
 
 
 def runs(comparison: Comparison) -> Table:
-    """A row a run, with nothing averaged: the measurements themselves, small enough to keep as data."""
+    """Return a table with a row for each run, in which nothing is averaged."""
     found = [(system, run) for system in comparison.systems for run in system.records]
     metrics = sorted({key for _, run in found for key in run.metrics if not key.startswith("seconds/")})
     families = grouped(comparison.systems, lambda system: system.setup).values()
@@ -155,7 +158,8 @@ def runs(comparison: Comparison) -> Table:
         for system, run in found
     ]
     columns = ["setup", "system", "gold", *(key.removesuffix(".name") for key in keys), *metrics]
-    return Table("Runs", [Column(name, kind="cost" * name.startswith("cost/")) for name in columns], rows).without()
+    headings = [Column(name, kind="cost" if name.startswith("cost/") else "") for name in columns]
+    return Table("Runs", headings, rows).without()
 
 
 def _assignments(settings: Mapping[str, object]) -> str:
@@ -163,11 +167,11 @@ def _assignments(settings: Mapping[str, object]) -> str:
 
 
 def _tested(golds: Sequence[Gold]) -> list[str]:
-    """The paper has no dev scores."""
+    """Return the languages of the test sets among these, since the paper has no dev scores."""
     return [gold.language for gold in golds if gold.split == "test"]
 
 
 def _counterpart(system: System, languages: Sequence[str]) -> tuple[float, ...]:
-    """The paper's figures for this method and parser."""
+    """Return the paper's figures for this method and parser."""
     top_k = system.settings.get("ga.top_k", 1) if system.method.startswith("cursor") else 1
     return published.scores(languages, system.parser, system.method, top_k) if system.has_paper_source else ()

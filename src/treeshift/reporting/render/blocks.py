@@ -71,7 +71,7 @@ class Table:
         return replace(self, columns=self.columns[1:], rows=rows)
 
     def without(self, kinds: Collection[str] = ()) -> Self:
-        """Less these kinds of column, and less the empty ones."""
+        """Return the table without these kinds of column, and without the empty ones."""
         kept = [
             index
             for index, column in enumerate(self.columns)
@@ -103,7 +103,7 @@ class Chart:
 
     @property
     def figure(self) -> dict[str, Any]:
-        """For `plotly.io.show` or `plotly.graph_objects.Figure`."""
+        """The figure, for `plotly.io.show` or `plotly.graph_objects.Figure`."""
         layout = {
             "xaxis": self.x,
             "yaxis": self.y,
@@ -118,7 +118,7 @@ class Chart:
         return {"data": list(self.traces), "layout": layout | self.layout}
 
     def show(self) -> None:
-        """In a notebook, or else in the browser."""
+        """Show the chart in a notebook, or else in the browser."""
         import plotly.graph_objects as go
 
         go.Figure(self.figure).update_layout(title=literal(self.title), margin_t=90, height=440).show()
@@ -137,16 +137,18 @@ Block = Table | Chart | Drawings
 
 
 def literal(text: str) -> str:
-    """Plotly reads tags in its labels."""
+    """Escape text for Plotly, which reads tags in its labels."""
     return escape(text, quote=False)
 
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:
+    """Return a Plotly axis in the page's style."""
     style = {"gridcolor": "#edf0f4", "zerolinecolor": "#c5cbd6", "automargin": True, "hoverformat": ".3~f"}
     return {"title": {"text": literal(title), "standoff": 8, "font": {"size": 12}}, **style, **options}
 
 
 def categories(names: Sequence[str], title: str = "") -> dict[str, Any]:
+    """Return an axis with a label for each of these names, in their order."""
     ordered = [literal(name) for name in names]
     slant = -45 if len(names) > 8 and max(map(len, names)) > 4 else 0
     order = {"type": "category", "categoryorder": "array", "categoryarray": ordered, "range": [-0.6, len(names) - 0.4]}
@@ -170,7 +172,7 @@ def bars(name: str, points: Sequence[tuple[Any, Any]], colour: str, **options: A
 
 
 def stems(spans: Sequence[tuple[str, float, float]]) -> Trace:
-    """A faint upright line for each category, from one value to another."""
+    """Return a faint upright line for each category, from one value to another."""
     points = [(name, value) for name, start, end in spans for value in (start, end, None)]
     return line("", points, "#cfd5df", mode="lines", showlegend=False, hoverinfo="skip")
 

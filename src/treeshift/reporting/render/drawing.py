@@ -21,6 +21,7 @@ _LEVEL, _WORDS, _LINKS, _MARGIN = 19, 38, 44, 72  # pixels
 
 
 def draw_tree(tree: Drawable, name: str = "") -> Markup:
+    """Draw a tree with its arcs above the words."""
     canvas = _Canvas(_centres(tree))
     canvas.arcs(tree, 0, -1)
     canvas.words(tree, 0, name)
@@ -28,7 +29,7 @@ def draw_tree(tree: Drawable, name: str = "") -> Markup:
 
 
 def draw_parse(gold: Drawable, predicted: Drawable) -> Markup:
-    """Gold arcs above the words and predicted ones below, the mistakes in red."""
+    """Draw gold arcs above the words and predicted ones below, with the mistakes in red."""
     canvas = _Canvas(_centres(gold, predicted))
     pairs = zip(gold.heads, gold.relations, predicted.heads, predicted.relations, strict=True)
     mistakes = [(head != guess, relation != label) for head, relation, guess, label in pairs]
@@ -58,7 +59,7 @@ def draw_draft(tree: Drawable, confidence: Sequence[float | None]) -> Markup:
 def draw_linked(
     upper: Drawable, lower: Drawable, links: Iterable[tuple[int, int]], names: tuple[str, str] = ("Before", "After")
 ) -> Markup:
-    """Two trees, with lines between their words, which count from 0. Arcs that point the other way below are blue."""
+    """Draw two trees with lines between their words, which count from 0. Arcs that changed side are blue."""
     canvas, links = _Canvas(_centres(upper)), list(links)
     turned = {below for above, below in links if _side(upper, above) * _side(lower, below) < 0}
     canvas.arcs(upper, 0, -1)
@@ -77,6 +78,8 @@ def draw_linked(
 
 
 class _Canvas:
+    """Collects the lines and texts of a drawing, and grows to hold them."""
+
     def __init__(self, centres: Sequence[int]) -> None:
         self.centres = centres  # of the words, and last the right edge
         self.lines: list[str] = []
@@ -112,7 +115,7 @@ class _Canvas:
         arcs: Collection[int] = (),
         labels: Collection[int] = (),
     ) -> None:
-        """Upwards from `y` if `way` is -1. These words' `arcs` and `labels` take the accent colour."""
+        """Draw the tree's arcs from `y`, upwards if `way` is -1. Words in `arcs` and `labels` take the accent."""
         levels = _levels(tree.heads)
         for word, (head, relation) in enumerate(zip(tree.heads, tree.relations, strict=True)):
             if head < 0:
@@ -152,12 +155,12 @@ class _Canvas:
 
 
 def _side(tree: Drawable, word: int) -> int:
-    """1 for a word right of its head, -1 for one left of it, and 0 for the root."""
+    """Return 1 for a word right of its head, -1 for one left of it, and 0 for the root."""
     return 0 if tree.heads[word] <= 0 else 1 if tree.heads[word] <= word else -1
 
 
 def _centres(*trees: Drawable, margin: int = _MARGIN) -> list[int]:
-    """Each word gets room for its form, and for the label of an arc to its neighbour."""
+    """Return each word's centre, then the right edge. A word has room for its form and for a short arc's label."""
     widths = [
         max(
             62,
@@ -171,7 +174,7 @@ def _centres(*trees: Drawable, margin: int = _MARGIN) -> list[int]:
 
 
 def _levels(heads: Sequence[int]) -> list[int]:
-    """Shorter arcs first, each a level above those that it passes over. Roots stand above them all."""
+    """Return each arc's height: a level above the shorter arcs that it passes over. Roots stand above those."""
     spans = {word: sorted((word, head - 1)) for word, head in enumerate(heads) if head > 0}
     skyline, levels = [0] * len(heads), {}  # the top level over the gap after each word
     for word, (left, right) in sorted(spans.items(), key=lambda item: item[1][1] - item[1][0]):

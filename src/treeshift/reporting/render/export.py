@@ -18,7 +18,7 @@ _LATEX = str.maketrans(
 
 
 def to_csv(table: Table) -> str:
-    """Every number has a column of its own."""
+    """Return the table as CSV, in which every number has a column of its own."""
     rows = [*table.rows, *table.footer]
     fields = [
         (index, name)
@@ -45,6 +45,8 @@ def to_csv(table: Table) -> str:
 
 
 def to_markdown(table: Table) -> str:
+    """Return the table as Markdown, with its notes below."""
+
     def text(content: str) -> str:
         return re.sub(r"[\\`*_\[\]<>|&~$]", lambda match: _markdown_escape(match[0]), " ".join(content.split()))
 
@@ -62,11 +64,12 @@ def to_markdown(table: Table) -> str:
         *(map(cell, row) for row in table.rows),
         *([f"**{cell(name)}**", *map(cell, rest)] for name, *rest in table.footer),
     ]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\n{text(table.note)}\n" * bool(table.note)
+    grid = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    return f"{grid}\n{text(table.note)}\n" if table.note else grid
 
 
 def to_latex(table: Table) -> str:
-    """A `tabular` for the booktabs package."""
+    """Return the table as a `tabular` for the booktabs package."""
 
     def text(content: str) -> str:
         return " ".join(content.split()).translate(_LATEX)
@@ -74,17 +77,16 @@ def to_latex(table: Table) -> str:
     def cell(one: Cell) -> str:
         content = rf"\textbf{{{text(one.text)}}}" if one.tone == "best" else text(one.text)
         content += text(one.mark)
-        content += rf" {{\scriptsize {text(one.aside)}}}" * bool(one.aside)
+        if one.aside:
+            content += rf" {{\scriptsize {text(one.aside)}}}"
         return content.replace("-", "$-$") if one.numbers else content
 
     def row(cells: list[str]) -> str:
         return " & ".join(cells) + r" \\"
 
     alignment = "".join("r" if numeric else "l" for numeric in table.numeric)
-    lines = [f"% {' '.join(table.note.split())}"] * bool(table.note) + [
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-    ]
+    lines = [f"% {' '.join(table.note.split())}"] if table.note else []
+    lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
     if table.groups:
         lines.append(row([rf"\multicolumn{{{span}}}{{c}}{{{text(group)}}}" for group, span in table.groups]))
     lines.append(row([text(column.title) for column in table.columns]))
@@ -101,5 +103,5 @@ def _short(heading: str) -> str:
 
 
 def _markdown_escape(symbol: str) -> str:
-    """Not every renderer takes a backslash before HTML's symbols."""
+    """Escape a symbol. HTML's become entities, since not every renderer takes a backslash before them."""
     return {"<": "&lt;", ">": "&gt;", "&": "&amp;"}.get(symbol, f"\\{symbol}")

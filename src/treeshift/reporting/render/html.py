@@ -34,6 +34,8 @@ class View:
 
 @dataclass(frozen=True)
 class Section:
+    """A part of the page, which shows the one view that its menus name."""
+
     title: str
     menus: tuple[str, ...]
     views: Sequence[View]

@@ -7,6 +7,7 @@ from treeshift.runtime.errors import InputError
 
 
 def blocks(record: Record) -> list[Block]:
+    """Return the figures of all of the run's sections."""
     found: list[Block] = []
     for name, content in record.sections.items():
         try:
