@@ -22,4 +22,5 @@ command:
   - ${program}
   - method=cursor
   - targets=[sl,cs,ro,zh,ja]
+  - tuning=true
   - ${args_no_hyphens}

@@ -11,7 +11,7 @@ tuning=sl,cs,ro,zh,ja
 held_out=no,sv,fr,pt,da,es,it,hr,ca,pl,uk,nl,bg,ru,de,he,sk,id,lv,fi,et,ar,la,ko,hi
 five=ja,hi,de,ar,sv
 
-sweep() { python train.py -m output_dir="$runs/$group" "$@" "${overrides[@]}"; }
+sweep() { python train.py -m output_dir="$runs/$group" ud_rules=false "$@" "${overrides[@]}"; }
 
 case $group in
   languages) sweep target=$tuning,$held_out method=cursor,baseline ;;
@@ -36,7 +36,7 @@ case $group in
     for pair in sl:Slovenian ro:Romanian ja:Japanese; do
       code=${pair%:*} folder=$TREESHIFT_DATA/UD_${pair#*:} swapped=$runs/swapped
       python "$(dirname "$0")/swap_letters.py" "$swapped" "$folder"-*/*-ud-{dev,test}.conllu*
-      python train.py experiment=best label=swapped target="$code" output_dir="$runs/unseen/$code" \
+      python train.py experiment=best label=swapped ud_rules=false target="$code" output_dir="$runs/unseen/$code" \
         target.text="$swapped/$code-dev.conllu" target.test="$swapped/$code-test.conllu" "${overrides[@]}"
     done
     ;;

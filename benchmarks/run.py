@@ -48,7 +48,7 @@ def row(work: str, peer: float, ours: float, note: str = "") -> None:
 
 
 def reordering(trial, folder: Path) -> None:
-    trees = trial.sources.trees
+    trees = trial.sources.mixture.trees
     text = TreeArrays.of_text(trial.target.text, trees.vocabulary)
     model, _ = fit_tag_model(text, trial.config.lm, make_context(trial.config))
     (folder / "lengths.json").write_text(json.dumps(trees.lengths.tolist()))
@@ -69,7 +69,7 @@ def reordering(trial, folder: Path) -> None:
 
 def parsing(trial, folder: Path, supar: Path) -> None:
     # SuPar reads neither empty nodes nor ranges as we do, and would count subtypes as labels of their own.
-    trees = [replace(t.with_tree(t.heads, t.relations), comments=(), extras=()) for t in trial.source.all_trees]
+    trees = [replace(t.with_tree(t.heads, t.relations), comments=(), extras=()) for t in trial.sources.train]
     train, dev, vectors = folder / "train.conllu", folder / "dev.conllu", folder / "words.vec"
     treeshift.write(trees, train)
     treeshift.write(trees[:64], dev)
@@ -78,7 +78,15 @@ def parsing(trial, folder: Path, supar: Path) -> None:
     words = sum(map(len, trees))
 
     overrides = [
-        *("method=baseline", "size=paper", "batch_words=2000", "trainer=cpu", "trainer.max_epochs=1", "logger=none"),
+        *(
+            "method=baseline",
+            "size=paper",
+            "batch_words=2000",
+            "trainer=cpu",
+            "trainer.max_epochs=1",
+            "ud_rules=false",
+            "logger=none",
+        ),
         *("source=custom", f"source.train={train}", f"source.dev={dev}"),
         *("target=custom", f"target.text={dev}", f"target.test={dev}", f"cache_dir={folder / 'cache'}"),
         *("features=fasttext", f"features.source_vectors={vectors}", f"features.target_vectors={vectors}"),
@@ -120,9 +128,9 @@ def main() -> None:
     supar = options.parse_args().supar
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        composed = compose("train", ["target=ja", "trainer=cpu", "logger=none", f"cache_dir={folder / 'cache'}"])
-        config = validate(composed, Config)
-        (trial,) = plan(composed, config, folder)
+        request = compose("train", ["target=ja", "trainer=cpu", "logger=none", f"cache_dir={folder / 'cache'}"])
+        config = validate(request.composed, Config)
+        (trial,) = plan(request, config, folder)
         tune_process()
         print("| Work | Peer | treeshift | Speed-up | |\n| --- | --: | --: | --: | --- |")
         reordering(trial, folder)

@@ -39,7 +39,8 @@ source: &language
 target: *language
 
 targets: [] # several targets in one job, instead of `target`
-tuning: null # score half of a dev split that is also the tagged text; by default only with `targets`
+tuning: null # true scores half of a dev split that is also the text, and learns from the other half alone
+ud_rules: true # parse into trees that obey UD's universal rules
 seed: 1
 batch_words: 1500
 label: null # the system's name in reports
@@ -60,6 +61,7 @@ optimizer:
   schedule: linear
   batch_words: ${batch_words}
   batch_sentences: null
+  min_batches: 30 # an epoch reads a small treebank several times, until it has this many batches
 
 hydra:
   run:

@@ -8,3 +8,5 @@ trainer:
   max_epochs: 1
 lm:
   max_epochs: 2
+optimizer:
+  min_batches: 1

@@ -17,7 +17,9 @@ optimizer:
   batch_sentences: ${treeshift.pick:${encoder.name},{rnn:32,selfatt:80}}
   betas: [0.9, 0.9]
   clip: 5.0
+  min_batches: 1
   warmup_epochs: 1.0
 batch_words: 13000 # batches are counted in sentences; this only keeps very long ones from exhausting memory
 trainer:
   max_epochs: 100 # ours, as is the rate's linear decay
+ud_rules: false

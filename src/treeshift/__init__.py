@@ -28,11 +28,11 @@ def train(*overrides: str, output_dir: str | Path) -> dict[str, Any]:
     """Run `train.py` with these overrides, and return its metrics. The model is `output_dir/model`."""
     from treeshift.experiment import entry
 
-    return entry.run("train", entry.compose("train", overrides), Path(output_dir), overrides)
+    return entry.run("train", entry.compose("train", overrides), Path(output_dir))
 
 
 def reorder(*overrides: str, output_dir: str | Path) -> dict[str, Any]:
     """Run `reorder.py` with these overrides. By default the treebank is `output_dir/reordered.conllu`."""
     from treeshift.experiment import entry
 
-    return entry.run("reorder", entry.compose("reorder", overrides), Path(output_dir), overrides)
+    return entry.run("reorder", entry.compose("reorder", overrides), Path(output_dir))

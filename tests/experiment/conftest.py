@@ -16,7 +16,7 @@ def slices(tmp_path_factory):
 @pytest.fixture(scope="session")
 def quick(tmp_path_factory):
     """Overrides for tiny networks. The cache is shared by the tests that do not name their own."""
-    sizes = ["size.rnn.hidden=8", "size.rnn.layers=1", "size.arc=8", "size.label=8", "lm.hidden=8", "batch_words=60"]
+    sizes = ["size.rnn.hidden=8", "size.rnn.layers=1", "size.arc=8", "size.label=8", "batch_words=60"]
     cache = tmp_path_factory.mktemp("cache")
     return ["experiment=debug", *sizes, "trainer=cpu", "trainer.precision=32-true", "logger=none", f"cache_dir={cache}"]
 

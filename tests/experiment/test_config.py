@@ -57,7 +57,7 @@ def refusal(tiny, tmp_path):
         ("ja", "'ja' is not a setting"),
         ("targets=[ja,hi]", "targets=[…] replaces target"),
         ("target.text=absent.conllu", "absent.conllu: No such file"),
-        ("target.text=null", "the target has no tagged text. Give target.text=FILE"),
+        ("target.text=null", "the target has no text. Give target.text=FILE"),
         ("features=fasttext", "features=fasttext needs two .vec files"),
     ],
 )
@@ -77,13 +77,13 @@ def test_a_missing_gpu_is_refused(refusal):
 @pytest.mark.parametrize("path", ["tiếng Việt.conllu", "epoch=3.conllu", "a,b.conllu", 'it\'s "a" (1).conllu'])
 def test_the_advice_on_quoting_works(refusal, path):
     [advised] = shlex.split(refusal(f"target.text={path}").rpartition(": ")[2])
-    assert compose("train", [advised])["target"]["text"] == path
+    assert compose("train", [advised]).composed["target"]["text"] == path
 
 
 def test_a_plugins_files_may_start_at_home_and_may_not_be_pipes(refusal, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     typed = ["method=grammar", "method.grammar='~/g'", "features=fasttext", "features.source_vectors='~/v'"]
-    config = validate(compose("train", [*typed, "target.text='~draft.conllu'"]), Config)
+    config = validate(compose("train", [*typed, "target.text='~draft.conllu'"]).composed, Config)
     assert (config.recipe.grammar, config.features.source_vectors) == (tmp_path / "g", tmp_path / "v")
     assert config.target.text.name == "~draft.conllu"
     os.mkfifo(tmp_path / "g")
@@ -96,12 +96,12 @@ def test_a_plugins_files_may_start_at_home_and_may_not_be_pipes(refusal, tmp_pat
 )
 def test_a_source_without_the_targets_tags_is_refused(refusal, tmp_path, tags, message):
     source = tmp_path / "source.conllu"
-    treeshift.write([treeshift.Sentence.of("www", tags.split()).with_tree([0, 1, 1], ["root", "a", "b"])], source)
+    treeshift.write([treeshift.Sentence.of(list("www"), tags.split()).with_tree([0, 1, 1], ["root", "a", "b"])], source)
     assert message in refusal(f"source.train={source}", "source.dev=null")
 
 
 def test_language_codes_stay_text():
-    composed = compose("train", ["source=no", "target=custom", "target.name=nan", "targets=[no]"])
+    composed = compose("train", ["source=no", "target=custom", "target.name=nan", "targets=[no]"]).composed
     config = validate(composed, Config)
     assert (config.source.name, composed["target"]["name"], config.targets) == ("no", "nan", ("no",))
 
@@ -156,4 +156,4 @@ def test_the_manuals_commands_are_accepted(page):
             f"{one.key_or_group}={next(one.sweep_string_iterator())}" if one.is_sweep_override() else one.input_line
             for one in overrides
         ]
-        validate(compose(job, first), {"train": Config, "reorder": ReorderConfig}[job])
+        validate(compose(job, first).composed, {"train": Config, "reorder": ReorderConfig}[job])

@@ -61,7 +61,13 @@ def run(line, desk, quick):
         if ONLY_COMPOSED.search(line):
             entry.compose("train", [override for override in overrides if override != "-m"])
             return
-        small = [*quick[1:], "trainer.max_epochs=1", "lm.max_epochs=1", *["features.layers=[2]"] * ("=best" in line)]
+        small = [
+            *quick[1:],
+            "trainer.max_epochs=1",
+            "optimizer.min_batches=1",
+            "lm.max_epochs=1",
+            *["features.layers=[2]"] * ("=best" in line),
+        ]
         arguments = [job[1] or job[2], *overrides, *small]
     Command(*arguments, cwd=desk, env={"TREESHIFT_DATA": str(desk / "ud")}).succeed()
 

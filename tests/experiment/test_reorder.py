@@ -1,3 +1,4 @@
+import shutil
 from collections import Counter
 
 import pytest
@@ -34,6 +35,15 @@ def test_an_input_is_never_the_output(tiny, slices, tmp_path):
     for output in (tmp_path / "link.conllu", slices / "ja-text.conllu"):
         with pytest.raises(InputError, match="also an input"):
             treeshift.reorder(*tiny, f"input={slices / 'en-dev.conllu'}", f"output={output}", output_dir=tmp_path)
+
+
+def test_a_grammar_file_is_never_written_over(tiny, tmp_path):
+    treeshift.reorder(*tiny, "method=grammar", output_dir=tmp_path / "run")
+    mine = shutil.copy(tmp_path / "run/grammar.yaml", tmp_path)
+    with pytest.raises(InputError, match="also an input"):
+        treeshift.reorder(
+            *tiny, "method=grammar", f"method.grammar={mine}", f"output={mine}", output_dir=tmp_path / "b"
+        )
 
 
 def test_a_refused_method_leaves_the_folder_free(tiny, slices, tmp_path):

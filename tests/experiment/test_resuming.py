@@ -1,5 +1,6 @@
 import shutil
 import signal
+import zipfile
 
 import numpy as np
 import pytest
@@ -49,8 +50,8 @@ def test_a_run_killed_in_every_stage_ends_as_an_unbroken_one(unbroken, tiny, tmp
     assert logged(tmp_path)["parser/epoch"] == [1, 2, 3]
 
 
-@pytest.mark.parametrize(("damaged", "epochs"), [(False, [2]), (True, [0, 1, 2])])
-def test_training_goes_on_from_a_sound_checkpoint(unbroken, tiny, tmp_path, monkeypatch, damaged, epochs):
+@pytest.mark.parametrize(("damage", "epochs"), [(None, [2]), ("cut", [0, 1, 2]), ("changed", [0, 1, 2])])
+def test_training_goes_on_from_a_sound_checkpoint(unbroken, tiny, tmp_path, monkeypatch, damage, epochs):
     shutil.copytree(unbroken / "cache", tmp_path / "cache", ignore=shutil.ignore_patterns("parser"))
     overrides, step, trained = (*tiny, *LONGER, f"cache_dir={tmp_path / 'cache'}"), TrainingModule.training_step, []
 
@@ -61,8 +62,9 @@ def test_training_goes_on_from_a_sound_checkpoint(unbroken, tiny, tmp_path, monk
     with pytest.raises(ZeroDivisionError):
         treeshift.train(*overrides, output_dir=tmp_path)
     [checkpoint] = tmp_path.glob("cache/parser/*/last.ckpt")
-    if damaged:
-        checkpoint.write_bytes(checkpoint.read_bytes()[:1000])
+    saved = checkpoint.read_bytes()
+    weight = zipfile.ZipFile(checkpoint).read(f"{zipfile.ZipFile(checkpoint).namelist()[0].split('/')[0]}/data/0")
+    checkpoint.write_bytes({None: saved, "cut": saved[:1000], "changed": saved.replace(weight, weight[::-1])}[damage])
 
     def counting(module, batch):
         trained.append(module.current_epoch)

@@ -76,7 +76,7 @@ def test_two_runs_cannot_use_one_folder_at_once(tiny, tmp_path):
 
 def test_several_targets_have_means_and_name_their_stand_ins(quick, release, tmp_path, caplog):
     metrics = treeshift.train(
-        *quick, "targets=[hi,cs,no]", "method=baseline", f"data.root={release}", output_dir=tmp_path
+        *quick, "targets=[hi,cs,no]", "tuning=true", "method=baseline", f"data.root={release}", output_dir=tmp_path
     )
     own = {code: read_json(tmp_path / code / "metrics.json") for code in ("hi", "cs", "no")}
     for key in ("dev/uas", "test/las"):
@@ -114,3 +114,25 @@ def test_a_folder_from_before_a_key_existed_is_recognised(finished, tiny, tmp_pa
     with pytest.raises(InputError, match=r"holds a run with lm\.clip"):
         treeshift.train(*tiny, "lm.clip=1", output_dir=folder)
     assert treeshift.train(*tiny, output_dir=folder)["test/uas"] == read_json(finished / "metrics.json")["test/uas"]
+
+
+@pytest.mark.parametrize("name", ["model/model.safetensors", "predictions.conllu"])
+def test_a_rerun_mends_a_result_and_keeps_what_may_be_an_edit(finished, tiny, tmp_path, name):
+    folder = shutil.copytree(finished, tmp_path / "run")
+    (folder / name).write_text("mine")
+    treeshift.train(*tiny, output_dir=folder)
+    assert (folder / name).read_bytes() == (finished / name).read_bytes()
+    assert [path.read_text() for path in folder.glob("edited-*/*")] == ["mine"] * name.endswith(".conllu")
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"), [("model.json", b'"arc_weight": 1', b'"arc_weight": 3'), ("model.safetensors", b"", b"")]
+)
+def test_a_model_that_is_not_as_it_was_saved_is_refused(finished, tmp_path, name, old, new):
+    model = shutil.copytree(finished / "model", tmp_path / "model")
+    content = (model / name).read_bytes()
+    (model / name).write_bytes(
+        content.replace(old, new) if old else content[:-9] + bytes([content[-9] ^ 1]) + content[-8:]
+    )
+    with pytest.raises(InputError, match=f"{name} has changed since it was saved"):
+        treeshift.load(model)

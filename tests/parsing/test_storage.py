@@ -29,7 +29,9 @@ def model(parser_of, tmp_path):
 
 
 def edit(model, change):
-    description = json.loads((model / "model.json").read_text())
+    """Changes a model as a stranger might, who would leave no digest to give that away."""
+    description = json.loads((model / "model.json").read_text()) | {"format": 1}
+    del description["digest"], description["files"]
     change(description)
     (model / "model.json").write_text(json.dumps(description))
 
@@ -121,7 +123,7 @@ def test_an_encoder_that_brings_its_own_code_is_refused(model, tiny_encoder, tmp
     (folder / "planted.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
     config = {"model_type": "planted", "auto_map": {"AutoConfig": "planted.Config"}}
     (folder / "config.json").write_text(json.dumps(config))
-    edit(model, lambda whole: whole.update(embedder={"name": "pretrained", "model": str(folder), "layers": [1]}))
+    edit(model, lambda whole: whole.update(lexicon={"name": "pretrained", "model": str(folder), "layers": [1]}))
     with pytest.raises(InputError, match=f"cannot load the encoder '{folder}'"):
         treeshift.load(model)
     assert not (tmp_path / "ran").exists()

@@ -27,7 +27,9 @@ JAPANESE = TargetData(treeshift.read(SAMPLE / "ja-text.conllu"))
 
 
 def parser_config(epochs):
-    return ParserConfig(training=TrainingConfig(optimizer=OptimizerConfig(batch_words=200), max_epochs=epochs))
+    return ParserConfig(
+        training=TrainingConfig(optimizer=OptimizerConfig(batch_words=200, min_batches=1), max_epochs=epochs)
+    )
 
 
 @pytest.fixture
@@ -45,7 +47,7 @@ def test_the_grammar_recipe_parses_the_sample_well(context):
 
 @pytest.mark.parametrize("method", options("method"))
 def test_a_configs_defaults_are_those_of_its_yaml(method):
-    composed = validate(compose("train", [f"method={method}", "source=en"]), Config).recipe
+    composed = validate(compose("train", [f"method={method}", "source=en"]).composed, Config).recipe
     of_the_source = {key: value for key, value in vars(composed).items() if key == "similarity_range"}
     assert asdict(type(composed)(**of_the_source)) == asdict(composed)
 

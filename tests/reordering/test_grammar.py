@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from jobs import SAMPLE
@@ -116,9 +118,16 @@ def test_familiarity_tells_shared_vectors_from_foreign_ones():
 
 
 def test_a_grammar_file_reads_back_however_it_was_saved(tmp_path):
-    rows = file.rows_of(ENGLISH, grammar(ENGLISH, obj=0.15).probabilities, NOTHING)
+    rows = file.rows_of(ENGLISH, grammar(ENGLISH, obj=0.15).probabilities, by_name(ENGLISH.vocabulary, {"obj": 0.15}))
     (tmp_path / "grammar.yaml").write_text(file.to_text(rows).upper(), encoding="utf-8-sig", newline="\r\n")
-    assert file.read(tmp_path / "grammar.yaml", ENGLISH.vocabulary) == {row.name: round(row.found, 2) for row in rows}
+    assert file.read(tmp_path / "grammar.yaml", ENGLISH.vocabulary) == {"obj": 0.15, "obj_pronoun": 0.15}
+
+
+def test_only_the_lines_that_a_user_touched_are_statements(tmp_path):
+    text = file.to_text(file.rows_of(ENGLISH, grammar(ENGLISH, amod=0, case=0).probabilities, NOTHING))
+    edited = re.sub(r"\ncase: before.*", "\ncase: before", text.replace("\namod: before", "\namod: after"))
+    (tmp_path / "grammar.yaml").write_text(edited, encoding="utf-8")
+    assert file.read(tmp_path / "grammar.yaml", ENGLISH.vocabulary) == {"amod": 1, "case": 0}
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,14 @@ from treeshift.runtime.process import tune_process
 
 # Hydra reads every argument itself, `--help` and `-m` too.
 PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
-_DEMO = ("source=sample_en", "target=sample_ja", "batch_words=200", "trainer.max_epochs=15", "data.root=null")
+_DEMO = (
+    "source=sample_en",
+    "target=sample_ja",
+    "batch_words=200",
+    "optimizer.min_batches=1",
+    "trainer.max_epochs=15",
+    "data.root=null",
+)
 
 
 def train(context: typer.Context) -> None:

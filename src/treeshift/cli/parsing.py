@@ -11,6 +11,7 @@ from treeshift.cli.options import Device, Output
 from treeshift.cli.output import emit
 from treeshift.runtime.files import refuse_to_overwrite
 from treeshift.runtime.process import tune_process
+from treeshift.text.metadata import with_metadata
 from treeshift.treebank.lines import STANDARD_INPUT
 from treeshift.treebank.reading import stream
 
@@ -35,4 +36,4 @@ def parse(
     refuse_to_overwrite(output, [Path(text), model])
     tune_process()
     parser = replace(treeshift.load(model, device), exact=fp32)
-    emit(parser.stream(stream(text)), output)
+    emit(with_metadata(parser.stream(stream(text))), output)

@@ -13,14 +13,15 @@ from typing import Any
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from treeshift.experiment.config.groups import CONFIG_MODULE
-from treeshift.experiment.config.hydra_setup import register, resolved, typed_keys
+from treeshift.experiment.config.hydra_setup import register
+from treeshift.experiment.config.overrides import prepared, quoted, swept_keys
+from treeshift.experiment.config.request import Request
 from treeshift.runtime.errors import InputError, missing_extra, short_errors
 from treeshift.runtime.process import tune_process
 
@@ -32,32 +33,39 @@ _OWN_FILES = {"source": "train", "target": "text"}
 def main(job: str) -> None:
     """Run a job, or with `-m` a sweep of them, with the overrides in `sys.argv`."""
 
+    swept = swept_keys(sys.argv[1:])
+
     @hydra.main(f"pkg://{CONFIG_MODULE}", job, version_base="1.3")
     def start(config: DictConfig) -> None:
-        _run_in_hydra(job, config)
+        _run_in_hydra(job, config, swept)
 
     register()
     sys.path.append(str(Path.cwd()))  # so that a callback may be in a module of the user's own
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, to be put in one line
     with short_errors(), _plain_errors():
+        sys.argv[1:] = prepared(sys.argv[1:])
         start()
 
 
-def compose(job: str, overrides: Sequence[str]) -> dict[str, Any]:
+def compose(job: str, overrides: Sequence[str]) -> Request:
+    """Compose a job's config from Python."""
     register()
+    overrides = prepared(overrides)
     with _plain_errors(), hydra.initialize_config_module(CONFIG_MODULE, version_base="1.3"):
-        return resolved(hydra.compose(job, list(overrides)))
+        request = Request.of(hydra.compose(job, overrides), overrides)
+        _ = request.composed  # resolved here, where its errors are put in plain words
+    return request
 
 
-def run(job: str, composed: dict[str, Any], folder: Path, overrides: Sequence[str]) -> dict[str, Any]:
-    """Run a job whose config was composed from `overrides`, and return its metrics."""
+def run(job: str, request: Request, folder: Path) -> dict[str, Any]:
+    """Run a job in `folder`, and return its metrics."""
     # Imported only now, so that `--help` and a mistyped key are answered at once.
     module = importlib.import_module(f"treeshift.experiment.jobs.{job}")
     folder = folder.expanduser()
-    return dict(getattr(module, job)(composed | {"output_dir": str(folder)}, folder, typed_keys(overrides)))
+    return dict(getattr(module, job)(request.changed(output_dir=str(folder).replace("${", r"\${")), folder))
 
 
-def _run_in_hydra(job: str, config: DictConfig) -> None:
+def _run_in_hydra(job: str, config: DictConfig, swept: Sequence[str]) -> None:
     register()  # a launcher may have started this process afresh
     tune_process()
     state = HydraConfig.get()
@@ -67,7 +75,7 @@ def _run_in_hydra(job: str, config: DictConfig) -> None:
     folder = Path(str(config.output_dir)) if named_by_user else hydras_folder
     try:
         with nullcontext() if in_sweep else short_errors(), _plain_errors():
-            run(job, resolved(config), folder, state.overrides.task)
+            run(job, Request.of(config, state.overrides.task, swept), folder)
     except Exception as error:
         if in_sweep:  # Hydra goes on with the other jobs, and in the end raises the first error alone
             log.error("The job in %s failed: %s", folder, error, exc_info=not isinstance(error, InputError))
@@ -116,6 +124,6 @@ def _unreadable(override: str) -> str:
 
 
 def _quoted(override: str) -> str:
-    """Once for Hydra, and once for the shell."""
+    """Quote an override once for Hydra, and once for the shell."""
     key, _, value = override.partition("=")
-    return shlex.quote(f"{key}={QuotedString(value, Quote.double).with_quotes()}")
+    return shlex.quote(f"{key}={quoted(value)}")

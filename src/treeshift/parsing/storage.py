@@ -1,5 +1,6 @@
 """A model is a folder of JSON and safetensors. Opening one runs nothing that it contains."""
 
+import hashlib
 import json
 from dataclasses import asdict
 from pathlib import Path
@@ -11,18 +12,22 @@ from safetensors.torch import load_file
 
 from treeshift.parsing.embedders.transformer import Checkpoint
 from treeshift.parsing.embedding import Inputs
+from treeshift.parsing.inference.calibration import Calibration
 from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, Architecture, DecoderConfig, EncoderConfig, Network
 from treeshift.parsing.parser import Member, Parser
 from treeshift.runtime import plugins
 from treeshift.runtime.devices import own_random_state, pick_device
+from treeshift.runtime.digests import file_digest
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import atomic, write_json
 from treeshift.runtime.tensors import save_tensors
 from treeshift.treebank.arrays import Vocabulary
 
-FORMAT = 1
+FORMAT = 2
 _DESCRIPTION = "model.json"
 _WEIGHTS = "model.safetensors"
+# What a description of format 1 leaves unsaid.
+_FORMAT_1: dict[str, Any] = {"rules": False, "calibration": {}, "files": {}}
 
 
 def save(parser: Parser, folder: Path) -> None:
@@ -32,17 +37,20 @@ def save(parser: Parser, folder: Path) -> None:
         tensors |= {f"{index}.{name}": weight for name, weight in trained_weights(member.network).items()}
     with atomic(folder) as draft:
         draft.mkdir()
-        description = {
+        description: dict[str, Any] = {
             "format": FORMAT,
             **asdict(parser.vocabulary),
             "lexicon": parser.embedder.save(draft) if parser.embedder else None,
+            "rules": parser.rules,
+            "calibration": asdict(parser.calibration),
             "members": [
                 {"arc_weight": arcs, "label_weight": labels, **asdict(network.architecture)}
                 for network, arcs, labels in parser.members
             ],
         }
-        write_json(draft / _DESCRIPTION, description)
         save_tensors(tensors, draft / _WEIGHTS)
+        description["files"] = {file.name: file_digest(file) for file in sorted(draft.iterdir())}
+        write_json(draft / _DESCRIPTION, description | {"digest": _digest_of(description)})
 
 
 def load(folder: Path, device: str = "auto") -> Parser:
@@ -75,8 +83,12 @@ def _load(folder: Path, device: torch.device) -> Parser:
     description = json.loads((folder / _DESCRIPTION).read_text(encoding="utf-8"))
     if description["format"] > FORMAT:
         raise InputError(f"the model has format {description['format']}, so it needs a newer treeshift")
+    description = _FORMAT_1 | description
+    _verify(folder, description)
     vocabulary = Vocabulary(tuple(description["tags"]), tuple(description["relations"]))
     tensors = load_file(folder / _WEIGHTS)
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise InputError("the model is damaged: some of its weights are not numbers")
     members = []
     for index, member in enumerate(description["members"]):
         weights = {name.partition(".")[2]: value for name, value in tensors.items() if name.startswith(f"{index}.")}
@@ -89,7 +101,31 @@ def _load(folder: Path, device: torch.device) -> Parser:
     words = description["lexicon"]
     embedder = plugins.find(FEATURES, words["name"]).load(folder, words, device) if words else None
     mean, arc_bias = (tensors[name].numpy() if name in tensors else None for name in ("mean", "arc_bias"))
-    return Parser(vocabulary, members, embedder, mean, arc_bias, device)
+    return Parser(
+        vocabulary,
+        members,
+        embedder,
+        mean,
+        arc_bias,
+        device,
+        rules=description["rules"],
+        calibration=Calibration(**description["calibration"]),
+    )
+
+
+def _verify(folder: Path, description: dict[str, Any]) -> None:
+    """Refuse a model that is not as it was saved."""
+    if (description["format"] > 1 or "digest" in description) and description["digest"] != _digest_of(description):
+        raise InputError(f"the model is damaged: {_DESCRIPTION} has changed since it was saved")
+    for name, expected in description["files"].items():
+        if file_digest(folder / Path(name).name) != expected:
+            raise InputError(f"the model is damaged: {name} has changed since it was saved. Copy or train it again")
+
+
+def _digest_of(description: dict[str, Any]) -> str:
+    """Hash a description but for its encoder's entry, where a user may have to correct the name of a moved folder."""
+    fixed = {key: value for key, value in description.items() if key not in ("digest", "lexicon")}
+    return hashlib.sha256(json.dumps(fixed, sort_keys=True).encode()).hexdigest()
 
 
 def _architecture(member: dict[str, Any]) -> Architecture:

@@ -162,15 +162,20 @@ def describe(
     if not gold or not predicted:
         return record
     predicted = align(gold, predicted).parsed  # running text may have been split otherwise than the gold
-    trees = json.dumps([(tree.forms, tree.upos, tree.heads, tree.relations) for tree in gold])
     return replace(
         record,
-        gold=hashlib.sha256(trees.encode()).hexdigest()[:12],
+        gold=trees_digest(gold),
         relations=accuracy.by_relation(gold, predicted),
         distances=accuracy.by_distance(gold, predicted),
         sentences=accuracy.by_sentence(gold, predicted),
         parses=examples.parses(gold, predicted),
     )
+
+
+def trees_digest(trees: Sequence[Sentence]) -> str:
+    """Return a short hash of the words, tags, heads and relations, which tells one set of sentences from another."""
+    columns = json.dumps([(tree.forms, tree.upos, tree.heads, tree.relations) for tree in trees])
+    return hashlib.sha256(columns.encode()).hexdigest()[:12]
 
 
 def save(record: Record, folder: Path) -> None:

@@ -1,6 +1,7 @@
 """Numba for the hot loops over trees."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -24,4 +25,7 @@ def _compile(function: Function, **options: Any) -> Function:
     # Numba notices edits to the function's own file only. It names its cache files after the function, so a digest
     # in that name makes it notice edits to the functions that this one calls, too.
     function.__qualname__ += f"_{code_digest(function.__module__)[:12]}"
-    return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+    dispatcher = numba.njit(nogil=True, **options)(function)
+    with suppress(RuntimeError):  # Numba found no folder that it may write to, so each process compiles anew
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)

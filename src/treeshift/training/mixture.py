@@ -24,7 +24,7 @@ class Part:
     def sample(self, rng: np.random.Generator) -> list[Dataset]:
         """Return a copy for each whole unit of the weight, and a random share of the trees for the rest."""
         size = len(self.dataset)
-        copies, rest = divmod(round(self.weight * size), size)
+        copies, rest = divmod(max(round(self.weight * size), self.weight > 0), size)
         return [self._draw(count, rng) for count in [size] * copies + [rest] if count]
 
     def _draw(self, count: int, rng: np.random.Generator) -> Dataset:

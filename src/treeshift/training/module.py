@@ -10,6 +10,7 @@ import pytorch_lightning as pl
 import torch
 from torch import Tensor, nn
 
+from treeshift.runtime.errors import InputError
 from treeshift.training.context import Point
 
 BatchMaker = Callable[[], object]
@@ -91,6 +92,8 @@ class TrainingModule(pl.LightningModule):
     def on_train_epoch_end(self) -> None:
         totals = self.trainer.strategy.reduce(torch.cat([self._loss_and_steps, self._dev_sums]), None, "sum")
         loss, steps, *sums, count = totals.tolist()
+        if not math.isfinite(loss) and self.trainer.precision != "16-mixed":  # which skips a step that overflows
+            raise InputError("training diverged: the loss is not a number. Lower the learning rate")
         metrics = {"loss": loss / steps}
         if count:
             metrics |= {name: total / count for name, total in zip(self.dev_metrics, sums, strict=True)}

@@ -31,6 +31,8 @@ class OptimizerConfig:
     schedule: Literal["linear", "constant"] = "linear"
     batch_words: Count = 1500
     batch_sentences: Count | None = None
+    min_batches: Count = 30
+    """An epoch reads a small treebank several times, until it has this many batches. A few steps learn little."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,11 +61,13 @@ class ParserModule(TrainingModule):
 
     def training_batches(self, rng: np.random.Generator) -> list[BatchMaker]:
         max_words, max_sentences = self.config.batch_words, self.config.batch_sentences
-        batches = [
-            partial(dataset.batch, sentences)
-            for dataset in self.data.sample(rng)
-            for sentences in length_batches(dataset.trees.lengths, max_words, rng, max_sentences)
-        ]
+        batches: list[BatchMaker] = []
+        while len(batches) < self.config.min_batches:
+            batches += [
+                partial(dataset.batch, sentences)
+                for dataset in self.data.sample(rng)
+                for sentences in length_batches(dataset.trees.lengths, max_words, rng, max_sentences)
+            ]
         return [batches[index] for index in rng.permutation(len(batches))]
 
     def dev_batches(self) -> list[BatchMaker]:

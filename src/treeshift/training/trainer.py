@@ -6,6 +6,7 @@ import pickle
 import signal
 import sys
 import warnings
+import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -140,8 +141,11 @@ def read_history(folder: Path) -> list[Point]:
 def _saved_history(checkpoint: Path) -> list[Point]:
     """Return the epochs that a checkpoint has been through, or none if it is missing or damaged."""
     try:
+        with zipfile.ZipFile(checkpoint) as archive:
+            if archive.testzip():  # torch writes checksums, but does not check them
+                return []
         return list(torch.load(checkpoint, "cpu", weights_only=True, mmap=True)["history"])
-    except (OSError, RuntimeError, ValueError, pickle.UnpicklingError):
+    except (OSError, RuntimeError, ValueError, EOFError, zipfile.BadZipFile, pickle.UnpicklingError):
         return []
 
 

@@ -16,10 +16,9 @@ from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import atomic
 from treeshift.treebank.pool import POOL_RELEASE, PoolEntry, first_words
 from treeshift.treebank.reading import stream
-from treeshift.treebank.releases import PAPER_RELEASE, REPOSITORIES, SPLITS, treebank_folder
+from treeshift.treebank.releases import PAPER_RELEASE, RELEASE_FILE, REPOSITORIES, SPLITS, release_of, treebank_folder
 from treeshift.treebank.writing import write
 
-_RELEASE_FILE = "release.txt"
 # A repository holds a large split in parts, such as `cs_pdt-ud-train-c.conllu`, which UD's releases join.
 _SPLIT_FILE = re.compile(rf"(\w[\w-]*-ud-(?:{'|'.join(SPLITS)}))(?:-[\w-]+)?\.conllu")
 _NOTICE_FILE = re.compile(r"(?:README|LICENSE)(?:\.md|\.txt)?")
@@ -32,7 +31,7 @@ def choose_release(root: Path, asked: str | None) -> str:
         raise InputError(f"'{asked}' is not a UD release. Give its number, such as {PAPER_RELEASE}")
     release = asked
     for folder in sorted(root.glob("UD_*/")):
-        if (held := _release_of(folder)) is None:
+        if (held := release_of(folder)) is None:
             raise InputError(f"{folder}: its release is unknown, and releases are never mixed. Choose another --root")
         release = release or held
         if held != release:
@@ -48,7 +47,7 @@ def download(root: Path, treebank: str, release: str, base_url: str = REPOSITORI
         return False
     with atomic(folder) as draft:
         _fetch_treebank(draft, treebank, release, base_url)
-        (draft / _RELEASE_FILE).write_text(f"{release}\n", encoding="utf-8")
+        (draft / RELEASE_FILE).write_text(f"{release}\n", encoding="utf-8")
     return True
 
 
@@ -58,7 +57,7 @@ def download_pool_entry(root: Path, entry: PoolEntry, base_url: str = REPOSITORI
     No release is recorded, so that `download` never takes this part for the whole treebank.
     """
     folder = treebank_folder(root, entry.treebank)
-    if (held := _release_of(folder)) not in (None, POOL_RELEASE):
+    if (held := release_of(folder)) not in (None, POOL_RELEASE):
         raise InputError(
             f"{folder}: this is release {held}, but the pool is from {POOL_RELEASE}. Choose another --root"
         )
@@ -88,11 +87,6 @@ def licence(folder: Path) -> str | None:
 class _Progress(tqdm):  # type: ignore[misc]
     def __bool__(self) -> bool:
         return True  # pooch ignores a false bar, and tqdm's is false while the size is unknown
-
-
-def _release_of(folder: Path) -> str | None:
-    file = folder / _RELEASE_FILE
-    return file.read_text(encoding="utf-8").strip() if file.is_file() else None
 
 
 def _fetch_treebank(folder: Path, treebank: str, release: str, base_url: str) -> None:

@@ -9,6 +9,7 @@ from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import user_path
 
 SPLITS = ("train", "dev", "test")
+RELEASE_FILE = "release.txt"
 PAPER_RELEASE = "2.2"
 REPOSITORIES = "https://github.com/UniversalDependencies"
 
@@ -37,3 +38,8 @@ def find_split(root: Path, treebank: str, split: str) -> Path | None:
         whole = f"{parts[0].name.partition('-ud-')[0]}-ud-{split}.conllu"
         raise InputError(f"{folder}: the {split} split is in parts. Join them into one file named {whole}")
     return None
+
+
+def release_of(folder: Path) -> str | None:
+    file = folder / RELEASE_FILE
+    return file.read_text(encoding="utf-8").strip() if file.is_file() else None

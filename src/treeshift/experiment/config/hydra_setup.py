@@ -12,11 +12,9 @@ from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig, OmegaConf
 from platformdirs import user_cache_dir
 
-from treeshift.experiment.config.groups import CONFIG_MODULE, is_group, options
+from treeshift.experiment.config.groups import CONFIG_MODULE, options
 from treeshift.runtime.errors import InputError
 
-# Hydra reads `nan`, which is Min Nan, or a folder named 2024, as a number.
-_TEXT_KEYS = ("name", "label", "output_dir")
 _NOT_THE_JOB = ("output_dir=", "cache_dir=", "logger", "trainer.enable_progress_bar=")
 
 
@@ -38,11 +36,7 @@ def register() -> None:
 
 def resolved(config: DictConfig) -> dict[str, Any]:
     """Return the config as plain data, which needs no Hydra."""
-    plain = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
-    for node in (plain, plain.get("source"), plain.get("target")):
-        if isinstance(node, dict):
-            node |= {key: str(node[key]) for key in _TEXT_KEYS if isinstance(node.get(key), int | float)}
-    return plain
+    return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
 
 
 def language_node(code: str) -> dict[str, Any]:
@@ -52,12 +46,6 @@ def language_node(code: str) -> dict[str, Any]:
         raise InputError(f"targets: '{code}' is not one of {', '.join(known)}")
     unset = yaml.safe_load((resources.files(CONFIG_MODULE) / "train.yaml").read_bytes())["target"]
     return resolved(cast(DictConfig, OmegaConf.merge(unset, known[code])))
-
-
-def typed_keys(overrides: Sequence[str]) -> list[str]:
-    """Return the keys that these overrides set, without the groups that they choose from."""
-    keys = [override.partition("=")[0].lstrip("+~") for override in overrides]
-    return [key for key in keys if not is_group(key)]
 
 
 def job_name(overrides: Sequence[str]) -> str:

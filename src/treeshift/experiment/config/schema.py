@@ -50,7 +50,7 @@ InputFile = Annotated[Path, AfterValidator(_input_file)]
 
 
 class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Wals(Strict):
@@ -138,6 +138,7 @@ class Config(Strict):
     target: Language
     targets: tuple[str, ...]
     tuning: bool | None
+    ud_rules: bool
     method: dict[str, Any]  # checked by `recipe`
     features: Annotated[FeaturesConfig, _plugin(FEATURES, FeaturesConfig)]
     encoder: Annotated[EncoderConfig, _plugin(ENCODERS, EncoderConfig)]
@@ -172,9 +173,10 @@ class Config(Strict):
 
     @property
     def unused(self) -> list[str]:
-        """The groups that the method never reads."""
+        """The groups and keys that the method never reads."""
         groups = [group for group in ("lm", "ga") if not hasattr(self.recipe, group)]
-        return groups if self.recipe.reads_sources else [*groups, "source"]
+        groups += [] if self.recipe.reads_sources else ["source"]
+        return groups if self.recipe.reads_text else [*groups, "data.text_sentences"]
 
     @property
     def named_files(self) -> list[Path]:
@@ -212,6 +214,8 @@ def _naming_the_key(composed: Mapping[str, Any], *group: str) -> Iterator[None]:
             raise InputError(f"{key}: there is no such key") from error
         value = "" if isinstance(first["input"], dict) else f"={first['input']}"
         cause = first["msg"].removeprefix("Value error, ").replace("a valid tuple", "a list, as in [a,b]")
+        if first["type"] in ("string_type", "path_type") and isinstance(first["input"], int | float):
+            cause = f"this must be text, but was not read as text. Quote it, as in \"{key}='007'\""
         raise InputError(f"{key}{value}: {cause}") from error
     except ValueError as error:
         raise InputError(f"{'.'.join(group)}: {error}") from error

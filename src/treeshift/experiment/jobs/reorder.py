@@ -2,24 +2,24 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from treeshift.experiment.config.request import Request
 from treeshift.experiment.config.schema import ReorderConfig, validate
+from treeshift.experiment.config.unread import refuse_unread
 from treeshift.experiment.context import make_context
 from treeshift.experiment.jobs import folders
 from treeshift.experiment.jobs.curves import CurveLogger
 from treeshift.experiment.jobs.results import save_artifacts
 from treeshift.experiment.jobs.trial import Trial
-from treeshift.experiment.loading import Source
-from treeshift.parsing.dataset import Dataset
+from treeshift.experiment.loading.source import Source
 from treeshift.reporting.tracking import Tracker
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import refuse_to_overwrite
-from treeshift.training.mixture import Mixture
 from treeshift.treebank.arrays import TreeArrays
 from treeshift.treebank.permuting import as_copy, permute, with_comment
 from treeshift.treebank.sentence import Sentence
@@ -28,15 +28,16 @@ from treeshift.treebank.writing import write
 log = logging.getLogger(__name__)
 
 
-def reorder(composed: Mapping[str, Any], folder: Path, typed: Collection[str]) -> dict[str, Any]:
-    config = validate(composed, ReorderConfig)
+def reorder(request: Request, folder: Path) -> dict[str, Any]:
+    config = validate(request.composed, ReorderConfig)
     if config.targets:
         raise InputError("reordering takes one target, not targets")
     language = config.source.model_copy(update={"train": config.input}) if config.input else config.source
-    trial = Trial(config, composed, Source(language, config.data), folder)
+    trial = Trial(config, request, Source(language, config.data), folder)
     if not trial.method.reordering:
         raise InputError(f"method={config.method['name']} does not reorder a treebank")
-    tracker = Tracker(config.logger, folder, dict(composed))
+    refuse_unread(request, config)
+    tracker = Tracker(config.logger, folder, request.composed)
     curves = CurveLogger(tracker)
     context = make_context(config, curves)
     output = config.output or folder / "reordered.conllu"
@@ -44,15 +45,16 @@ def reorder(composed: Mapping[str, Any], folder: Path, typed: Collection[str]) -
         raise InputError(f"output={output}: this is a folder. Name a file")
     refuse_to_overwrite(output, trial.input_files)
     folders.refuse_inputs_among_results(folder, trial.input_files)
-    sentences = trial.source.all_trees
-    sources = Mixture.of(Dataset.of_trees(sentences, trial.source.vocabulary))
-    trial.source.check_tags(trial.target.text)
-    with folders.claimed(folder, composed, typed), tracker:
-        reordering = trial.method.reordering(sources, trial.target.data(), config.recipe, context)
-        write(_sentences(sentences, sources.trees, reordering.sources.trees), output)
+    sources = trial.source.for_reordering()
+    sources.check_tags(trial.target.text)
+    with folders.claimed(folder, request), tracker:
+        folders.start_afresh(folder)
+        reordering = trial.method.reordering(sources.mixture, trial.target.data(), config.recipe, context)
+        write(_sentences(sources.train, sources.mixture.trees, reordering.sources.trees), output)
         save_artifacts(trial, reordering)
         curves.log_the_rest(reordering.curves, context.cache)
         tracker.summary(reordering.metrics)
+        folders.mark_finished(folder, None)
     for name, value in reordering.metrics.items():
         log.info("%s: %s", name, round(value, 3))
     log.info("Wrote %s", output)

@@ -3,79 +3,72 @@
 import json
 import logging
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from treeshift.experiment.config.request import Request
 from treeshift.experiment.config.schema import Config, validate
 from treeshift.experiment.context import make_context
 from treeshift.experiment.jobs import folders
 from treeshift.experiment.jobs.curves import CurveLogger
-from treeshift.experiment.jobs.results import MODEL, REPORT, SCORES, save_results
+from treeshift.experiment.jobs.folders import REPORT
+from treeshift.experiment.jobs.results import SCORES, save_results
 from treeshift.experiment.jobs.trial import Trial, plan
 from treeshift.reporting import record
 from treeshift.reporting.dashboard import write_report
 from treeshift.reporting.tracking import Tracker
 from treeshift.runtime.digests import digest
-from treeshift.runtime.files import write_json, write_text
+from treeshift.runtime.files import write_json
 from treeshift.training import cluster
 
 log = logging.getLogger(__name__)
 
 Metrics = dict[str, Any]
 _SPLITS = ("dev", "test")
-_FINISHED = ".treeshift-finished"
 
 
-def train(composed: Mapping[str, Any], folder: Path, typed: Collection[str]) -> Metrics:
-    """Run the job in `folder`. One that has finished there, on the same files and code, is not run again.
-
-    `typed` has the keys that the user set.
-    """
-    config = validate(composed, Config)
-    return cluster.lead_or_follow(make_context(config).device, partial(_job, composed, config, folder, typed)) or {}
+def train(request: Request, folder: Path) -> Metrics:
+    """Run the job in `folder`. One that has finished there, on the same files and code, is not run again."""
+    config = validate(request.composed, Config)
+    return cluster.lead_or_follow(make_context(config).device, partial(_job, request, config, folder)) or {}
 
 
-def _job(composed: Mapping[str, Any], config: Config, folder: Path, typed: Collection[str]) -> Metrics:
-    folders.check(folder, composed, typed)
-    trials = plan(composed, config, folder)
+def _job(request: Request, config: Config, folder: Path) -> Metrics:
+    folders.check(folder, request)
+    trials = plan(request, config, folder)
+    subfolders = [trial.folder for trial in trials]
     # The functions bring in the code: this module's, the method's and the callbacks'.
     code = (train, trials[0].method.recipe, make_context(config).callbacks)
-    fingerprint = digest((code, config.recipe, [trial.input_files for trial in trials]))
-    if _has_finished(folder, trials, fingerprint):
+    fingerprint = digest((code, [(trial.config.recipe, trial.input_files) for trial in trials]))
+    if folders.has_finished(folder, fingerprint):
         log.info("%s has already finished", folder)
         metrics = dict(json.loads((folder / record.METRICS).read_bytes()))
     else:
         for trial in trials:
-            folders.check(trial.folder, trial.composed, typed)
+            folders.check(trial.folder, trial.request)
             folders.refuse_inputs_among_results(trial.folder, trial.input_files)
             trial.check()
-        with folders.claimed(folder, composed, typed):
-            (folder / _FINISHED).unlink(missing_ok=True)
-            with Tracker(config.logger, folder, dict(composed)) as tracker:
-                metrics = _run_trials(trials, folder, tracker, typed)
-            write_text(folder / _FINISHED, fingerprint)
+        with folders.claimed(folder, request):
+            folders.start_afresh(folder, subfolders)
+            with Tracker(config.logger, folder, request.composed) as tracker:
+                metrics = _run_trials(trials, folder, tracker)
+            folders.mark_finished(folder, fingerprint, subfolders)
     _log_scores(metrics)
     log.info("Report: %s", folder / REPORT)
     return metrics
 
 
-def _has_finished(folder: Path, trials: list[Trial], fingerprint: str) -> bool:
-    marker = folder / _FINISHED
-    results = [marker, folder / record.METRICS, folder / REPORT, *(trial.folder / MODEL for trial in trials)]
-    return all(map(Path.exists, results)) and marker.read_text(encoding="utf-8") == fingerprint
-
-
-def _run_trials(trials: list[Trial], folder: Path, tracker: Tracker, typed: Collection[str]) -> Metrics:
+def _run_trials(trials: list[Trial], folder: Path, tracker: Tracker) -> Metrics:
     records = {}
     while trials:  # popped, so that each target's data is freed after its turn
         trial = trials.pop(0)
         if trial.prefix:
             log.info("Target %s", trial.config.target.name)
-        with folders.claimed(trial.folder, trial.composed, typed) if trial.prefix else nullcontext():
+        with folders.claimed(trial.folder, trial.request) if trial.prefix else nullcontext():
             records[trial.prefix] = _run_trial(trial, tracker)
     if "" in records:
         return records[""].metrics
@@ -87,9 +80,12 @@ def _run_trials(trials: list[Trial], folder: Path, tracker: Tracker, typed: Coll
 
 
 def _run_trial(trial: Trial, tracker: Tracker) -> record.Record:
+    for caveat in trial.sources.caveats:
+        if caveat not in trial.source.caveats:  # which were logged as the files were found
+            log.warning(caveat)
     curves = CurveLogger(tracker, trial.prefix)
     context = make_context(trial.config, curves)
-    outcome = trial.method.recipe(trial.sources, trial.target_data, trial.config.recipe, context)
+    outcome = trial.method.recipe(trial.sources.mixture, trial.target_data, trial.config.recipe, context)
     curves.log_the_rest(outcome.curves, context.cache)
     for note in outcome.notes:
         log.warning(note)

@@ -1,21 +1,22 @@
 """One method on one target: a job has one of these, or one for each of its `targets`."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from treeshift.experiment.config.groups import options
-from treeshift.experiment.config.hydra_setup import language_node
+from treeshift.experiment.config.request import Request
 from treeshift.experiment.config.schema import Config, validate
-from treeshift.experiment.loading import Source, Target
+from treeshift.experiment.config.unread import is_under, refuse_shared_files, refuse_unread
+from treeshift.experiment.loading.source import Source, SourceTrees
+from treeshift.experiment.loading.target import Target
 from treeshift.recipes import TargetData
 from treeshift.recipes.common.lookup import Method, find_method
 from treeshift.runtime.cache import Cache
 from treeshift.runtime.devices import pick_device
 from treeshift.runtime.errors import InputError
 from treeshift.training.mixture import Mixture
+from treeshift.treebank.schemes import check_same_scheme, check_ud
+from treeshift.treebank.sentence import Sentence
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,7 @@ class Trial:
     """Files are read when they are first needed, so that a finished run is recognised at once."""
 
     config: Config
-    composed: Mapping[str, Any]
-    """The config as plain data."""
+    request: Request
     source: Source
     folder: Path
     prefix: str = ""
@@ -39,8 +39,10 @@ class Trial:
         return Target(self.config.target, self.config.data, bool(self.config.tuning))
 
     @cached_property
-    def sources(self) -> Mixture:
-        return self.source.mixture if self.config.recipe.reads_sources else Mixture()
+    def sources(self) -> SourceTrees:
+        if not self.config.recipe.reads_sources:
+            return SourceTrees(Mixture())
+        return self.source.for_training(self.config.target.name, self._scored)
 
     @cached_property
     def target_data(self) -> TargetData:
@@ -53,26 +55,35 @@ class Trial:
 
     def check(self) -> None:
         """Read all that the method will need, so that a bad file or encoder is refused before any training."""
-        sources = self.sources  # first, or an untagged source would be blamed on the target
-        if sources.parts:
-            for sentences in (self.target_data.text, *self.target.gold.values()):
-                self.source.check_tags(sentences)
+        if self.sources.train:
+            check_same_scheme(self.sources.train, self._scored)
+            for sentences in (self.target_data.text, self._scored):
+                self.sources.check_tags(sentences)
+        else:
+            check_ud(self._scored, f"method={self.config.method['name']} gives trees in UD")
         if self.method.check:
-            self.method.check(sources, self.target_data, self.config.recipe)
-        _ = self.target.gold
+            self.method.check(self.sources.mixture, self.target_data, self.config.recipe)
         features = self.config.features
         features.inputs(features.embedder("target", Cache(self.config.cache_dir), pick_device("cpu")))
 
+    @property
+    def _scored(self) -> list[Sentence]:
+        return [sentence for sentences in self.target.gold.values() for sentence in sentences]
 
-def plan(composed: Mapping[str, Any], config: Config, folder: Path) -> list[Trial]:
+
+def plan(request: Request, config: Config, folder: Path) -> list[Trial]:
     """Return a trial for each target. They share one source, so that it is read once."""
-    source = Source(config.source, config.data)
     if not config.targets:
-        return [Trial(config, composed, source, folder)]
-    if config.target.name not in options("language") or composed["target"] != language_node(config.target.name):
+        refuse_unread(request, config)
+        return [Trial(config, request, Source(config.source, config.data), folder)]
+    if any(is_under(key, ["target"]) for key in request.typed):
         raise InputError("targets=[…] replaces target, so its keys would be ignored. Give one or the other")
-    trials = []
-    for code in dict.fromkeys(config.targets):
-        own = {**composed, "target": language_node(code), "targets": [], "tuning": config.tuning is not False}
-        trials.append(Trial(validate(own, Config), own, source, folder / code, f"{code}/"))
-    return trials
+    requests = {code: request.for_target(code) for code in config.targets}
+    refuse_shared_files(list(requests.values()))
+    refuse_unread(request, config)
+    configs = {code: validate(own.composed, Config) for code, own in requests.items()}
+    sources = {repr((own.source, own.data)): Source(own.source, own.data) for own in configs.values()}
+    return [
+        Trial(own, requests[code], sources[repr((own.source, own.data))], folder / code, f"{code}/")
+        for code, own in configs.items()
+    ]

@@ -1,6 +1,7 @@
 """A grammar as a linguist reads, corrects and writes it: one `class: side` a line."""
 
 import difflib
+import re
 from collections.abc import Sequence
 from itertools import compress
 from pathlib import Path
@@ -14,9 +15,11 @@ from treeshift.treebank.arrays import Floats, TreeArrays, Vocabulary
 from treeshift.treebank.reading import numbered_lines
 
 _SIDES = {"before": 0.0, "after": 1.0, "either": 0.5}
+_FOUND = re.compile(r"# *found ([\w.]+);")
 _HEADER = """\
 # Where each class of dependent stands: before its head, after it, either, or the probability of standing after.
-# Correct a copy of this file and pass it as method.grammar=FILE. Classes that you leave out are searched for.
+# Correct a copy of this file and pass it as method.grammar=FILE. A line counts once it differs from what was found,
+# or once you delete its comment. The other classes are searched for again.
 """
 
 
@@ -43,12 +46,16 @@ def to_text(rows: Sequence[Row]) -> str:
     lines = []
     for row in rows:
         found = round(row.found, 2)
-        statement = f"{row.name}: {words.get(found, found)}"
-        lines.append(f"{statement:28} # {row.words} in the source, {row.source:.0%} of them after\n")
+        side = words.get(found, found)
+        origin = "stated" if row.stated else f"found {side}"
+        lines.append(
+            f"{f'{row.name}: {side}':28} # {origin}; {row.words} in the source, {row.source:.0%} of them after\n"
+        )
     return _HEADER + "".join(lines)
 
 
 def read(path: Path, vocabulary: Vocabulary) -> dict[str, float]:
+    """Return what the user has stated. A line that still says what a run found is no statement."""
     stated: dict[str, float] = {}
     spellings = {name.lower(): name for name in class_names(vocabulary)}
     for number, line in numbered_lines(path):
@@ -56,7 +63,8 @@ def read(path: Path, vocabulary: Vocabulary) -> dict[str, float]:
         name = spellings.get(name, name)
         if name in stated:
             raise InputError(f"{path}, line {number}: '{name}' was already given")
-        if name or side:
+        found = _FOUND.search(line.lower())
+        if (name or side) and not (found and found[1] == side):
             stated[name] = probability_of(name, side, vocabulary, f"{path}, line {number}")
     return stated
 
