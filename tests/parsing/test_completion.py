@@ -13,6 +13,7 @@ import treeshift
 from treeshift.parsing.inference.annotating import decode_sentences
 from treeshift.parsing.inference.calibration import Calibration, fit_calibration
 from treeshift.parsing.inference.marginals import arc_marginals
+from treeshift.parsing.network import Decoder
 from treeshift.runtime.errors import InputError
 from treeshift.treebank.sentence import Sentence
 
@@ -167,3 +168,14 @@ def test_calibration_recovers_the_truth_and_leans_on_its_prior_when_words_are_fe
         few = fit_calibration(raw[:20], np.full(20, outcome), truth)(raw).mean()
         assert 0.02 < few < 0.98
         assert (few > truth(raw).mean()) == outcome
+
+
+def test_a_decoder_of_ones_own_keeps_its_search_and_gains_the_constraints(parser_of):
+    class Chain(Decoder):
+        def heads(self, encoded, mask):
+            return torch.arange(mask.size(1)) * mask
+
+    parser = parser_of("rnn", "stack")
+    parser.members[0].network.decoder = Chain()
+    whole, partial = tree([2, 0, 2, 2]), tree([-1, -1, -1, 1], deprels=["_"] * 4)
+    assert [one.heads for one in parser.parse([whole, partial], confidence=True)] == [(0, 1, 2, 3), (0, 1, 2, 1)]

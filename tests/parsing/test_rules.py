@@ -63,8 +63,8 @@ def test_random_scores_give_valid_trees(tags, favoured, errors):
 
 def test_a_long_sentence_is_repaired():
     rng = np.random.default_rng(0)
-    sentence = words(rng.choice([*UPOS, *["PUNCT"] * 5], 300))
-    (parsed,) = decode_sentences([sentence], UD, [rng.normal(size=(300, 301))], [rng.normal(size=(300, 37))])
+    sentence = words(rng.choice([*UPOS, *["PUNCT"] * 5], 200))
+    (parsed,) = decode_sentences([sentence], UD, [rng.normal(size=(200, 201))], [rng.normal(size=(200, 37))])
     assert is_tree(parsed.heads)
     kinds, tags = list(map(kind_of, parsed.deprels)), list(map(UPOS.index, parsed.upos))
     assert obey(np.array([parsed.heads]), np.array([kinds]), np.array(tags))

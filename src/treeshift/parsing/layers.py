@@ -1,6 +1,6 @@
 """Small modules that encoders and decoders share."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -37,28 +37,28 @@ class Labeler(nn.Module):
 
     def forward(self, encoded: Tensor, heads: Tensor) -> Tensor:
         """Map `[batch, 1 + word, size]` and `[batch, word]` to scores `[batch, word, relation]`."""
+        return self.prepare(encoded).of_trees(heads)
+
+    def prepare(self, encoded: Tensor) -> "LabelScores":
+        """Do all of the work that does not depend on which arcs are scored."""
         dependent = self.as_dependent(encoded)[:, 1:].contiguous()  # else the weights are copied for each sentence
-        return self._score(dependent, self.as_head(encoded).gather(1, heads[..., None].expand_as(dependent)))
+        heads = self.as_head(encoded)
+        return LabelScores(self.bilinear(dependent).unflatten(-1, (-1, heads.size(-1))), self.linear(dependent), heads)
 
-    def scorer(self, encoded: Tensor) -> Callable[[Tensor, Tensor, Tensor], Tensor]:
-        """Return a function that scores any arcs of the batch, as `inference.scores.Scores.relations` does."""
-        as_dependent, as_head = self.as_dependent(encoded)[:, 1:], self.as_head(encoded)
 
-        def score(sentences: Tensor, words: Tensor, heads: Tensor) -> Tensor:
-            dependent, head = as_dependent[sentences, words], as_head[sentences, heads]
-            return self._score(dependent, head) if dependent.shape == head.shape else self._compare(dependent, head)
+class LabelScores(NamedTuple):
+    """For each word, an affine map from the vector of its head to the scores of its relations."""
 
-        return score
+    weights: Tensor  # [batch, word, relation, size]
+    biases: Tensor  # [batch, word, relation]
+    head_vectors: Tensor  # [batch, 1 + word, size]
 
-    def _score(self, dependent: Tensor, head: Tensor) -> Tensor:
-        pairs = self.bilinear(dependent).unflatten(-1, (-1, head.size(-1))) * head[..., None, :]
-        scores: Tensor = pairs.sum(-1).float() + self.linear(dependent)
-        return scores
+    def of_trees(self, heads: Tensor) -> Tensor:
+        vectors = self.head_vectors.gather(1, heads[..., None].expand(-1, -1, self.head_vectors.size(-1)))
+        return (self.weights * vectors[..., None, :]).sum(-1).float() + self.biases
 
-    def _compare(self, dependent: Tensor, heads: Tensor) -> Tensor:
-        """Score dependents `[word, 1, size]` with several heads each. In fp32, as bf16 is slow on each new shape."""
-        bilinear, linear = (
-            nn.functional.linear(dependent.float(), layer.weight.float(), layer.bias.float())
-            for layer in (self.bilinear, self.linear)
-        )
-        return linear.baddbmm(heads.float(), bilinear.view(len(heads), -1, heads.size(-1)).mT)
+    def of_choices(self, sentences: Tensor, words: Tensor, heads: Tensor) -> Tensor:
+        # In fp32, because bf16 kernels are compiled anew for each shape.
+        rows = sentences * self.weights.size(1) + words
+        weights, biases = (table.flatten(0, 1).index_select(0, rows).float() for table in (self.weights, self.biases))
+        return biases[:, None].baddbmm(self.head_vectors[sentences[:, None], heads].float(), weights.mT)

@@ -12,14 +12,15 @@ import torch
 from torch import Tensor
 
 from treeshift.parsing.dataset import Batch, Dataset, forms_of
+from treeshift.parsing.decoders import graph, stack
 from treeshift.parsing.embedders import WordEmbedder
 from treeshift.parsing.inference.annotating import annotated, gathered, partly_tagged
 from treeshift.parsing.inference.calibration import Calibration
 from treeshift.parsing.inference.constraints import Constraints, has_whole_tree
 from treeshift.parsing.inference.decoding import decode
 from treeshift.parsing.inference.lagrangian import arc_biases
-from treeshift.parsing.inference.scores import Prediction, Scores, scores_near
-from treeshift.parsing.network import Decoder, Network
+from treeshift.parsing.inference.scores import Prediction, RelationSum, Scores, scores_near
+from treeshift.parsing.network import Network
 from treeshift.runtime.devices import fastest_dtype
 from treeshift.treebank.arrays import UNKNOWN, Floats, Ints, TreeArrays, Vocabulary
 from treeshift.treebank.batching import chunks, length_batches, padded_words
@@ -147,25 +148,27 @@ class Parser:
         batch = dataset.batch(sentences).to(self.device)
         given = constraints.take(padded_words(dataset.trees, sentences)[0])
         encodings = [member.network.encode(batch) for member in members]
-        networks = [(member.network, encoded) for member, encoded in zip(members, encodings, strict=True)]
-        labelers = [
-            (member.label_weight, member.network.labeler.scorer(encoded))
-            for member, encoded in zip(members, encodings, strict=True)
-            if member.label_weight
-        ]
+        parts = list(zip(members, encodings, strict=True))
+        labels = [(m.label_weight, m.network.labeler.prepare(encoded)) for m, encoded in parts if m.label_weight]
+        taggings = [m.network.tagger(encoded[:, 1:]).float() for m, encoded in parts if m.network.tagger]
+        tags = None if self.needs_tags else _total(taggings) / len(taggings)
+        arcs, heads = self._arcs_and_heads(batch, encodings, needs_arcs=confidence or given.binds_arcs)
+        return decode(Scores(batch.mask, arcs, RelationSum(labels), tags, heads), given, confidence=confidence)
 
-        def relations(*arcs: Tensor) -> Tensor:
-            return _total([weight * score(*arcs) for weight, score in labelers])
-
-        taggers = [network.tagger(encoded[:, 1:]).float() for network, encoded in networks if network.tagger]
-        tags = None if self.needs_tags else _total(taggers) / len(taggers)
-        first = members[0].network
-        if first.architecture.decoder.scores_arcs:
-            heads, arcs = None, self.arc_scores(batch, encodings)
-        else:
-            heads = first.decoder.heads(encodings[0], batch.mask)
-            arcs = _arc_scores_near(first.decoder, encodings[0], batch.mask, heads, confidence or given.binds_arcs)
-        return decode(Scores(batch.mask, arcs, relations, tags, heads), given, confidence=confidence)
+    def _arcs_and_heads(
+        self, batch: Batch, encodings: Sequence[Tensor], needs_arcs: bool
+    ) -> tuple[Tensor, Tensor | None]:
+        """Return the arc scores, and the trees of a lone network whose search is not for the best spanning tree."""
+        network = self._ready[0].network
+        decoder = network.decoder
+        if len(encodings) > 1 or self.arc_bias is not None or type(decoder).heads is graph.Decoder.heads:
+            return self.arc_scores(batch, encodings), None
+        heads = decoder.heads(encodings[0], batch.mask)
+        if needs_arcs and network.architecture.decoder.scores_arcs:
+            return self.arc_scores(batch, encodings), heads
+        if needs_arcs and isinstance(decoder, stack.Decoder):
+            return decoder.arc_scores_near(encodings[0], batch.mask, heads), heads
+        return scores_near(heads, batch.mask), heads
 
     @cached_property
     def _ready(self) -> list[Member]:
@@ -177,11 +180,3 @@ class Parser:
 
 def _total(scores: Sequence[Tensor]) -> Tensor:
     return sum(scores[1:], scores[0])
-
-
-def _arc_scores_near(decoder: Decoder, encoded: Tensor, mask: Tensor, heads: Tensor, needed: bool) -> Tensor:
-    """Return arc scores for a decoder that only searches: its own estimate if it has one, or else `scores_near`."""
-    if needed and (estimate := getattr(decoder, "arc_scores_near", None)):
-        scores: Tensor = estimate(encoded, mask, heads)
-        return scores
-    return scores_near(heads, mask)

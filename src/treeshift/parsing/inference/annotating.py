@@ -10,7 +10,7 @@ from torch import Tensor
 
 from treeshift.parsing.inference.constraints import Constraints
 from treeshift.parsing.inference.decoding import LAST_RESORT, decode
-from treeshift.parsing.inference.scores import Prediction, Scores
+from treeshift.parsing.inference.scores import Prediction, RelationTable, Scores
 from treeshift.runtime.devices import map_over_cores
 from treeshift.treebank.arrays import UNKNOWN, Floats, Ints, TreeArrays, Vocabulary
 from treeshift.treebank.batching import length_batches, padded_words
@@ -45,7 +45,7 @@ def decode_sentences(
         if table.ndim == arc_scores.ndim:
             table = table[:, :, None].expand(*arc_scores.shape, -1)
         tag_scores = None if tags is None else _padded([tags[index] for index in batch], 0)
-        scores = Scores(torch.from_numpy(mask), arc_scores, lambda *arc: table[arc], tag_scores)
+        scores = Scores(torch.from_numpy(mask), arc_scores, RelationTable(table), tag_scores)
         return decode(scores, constraints.take(words))
 
     prediction = gathered(text, length_batches(text.lengths, _BATCH_WORDS), decode_batch, torch.device("cpu"))

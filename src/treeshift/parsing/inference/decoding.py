@@ -25,10 +25,9 @@ def decode(scores: Scores, constraints: Constraints, *, confidence: bool = False
     With `confidence`, the prediction has uncalibrated confidence, and the tags' probabilities if tags are scored.
     """
     mask, device = _array(scores.mask), scores.mask.device
-    sentences, words = torch.arange(len(mask), device=device)[:, None], torch.arange(mask.shape[1], device=device)
     arcs = _constrained_arcs(scores, constraints)
     heads = _best_heads(scores, arcs)
-    relation_scores = scores.relations(sentences, words, heads)
+    relation_scores = scores.relations.of_trees(heads)
     relations = _given_or(constraints.relations, best_relations(relation_scores, heads))
     tags = constraints.tags if scores.tags is None else _given_or(constraints.tags, scores.tags.argmax(-1))
     best = Prediction(tags, _array(heads), relations)
@@ -39,7 +38,7 @@ def decode(scores: Scores, constraints: Constraints, *, confidence: bool = False
         return best
     final_heads = torch.from_numpy(best.heads).to(device)
     if not final_heads.equal(heads):
-        relation_scores = scores.relations(sentences, words, final_heads)
+        relation_scores = scores.relations.of_trees(final_heads)
     return best._replace(
         confidence=_confidence(best, arc_marginals(_array(arcs), mask), relation_scores, constraints),
         tag_probabilities=None if scores.tags is None else _array(scores.tags.float().softmax(-1)),
@@ -66,7 +65,7 @@ def _constrained_arcs(scores: Scores, given: Constraints) -> Tensor:
     for start in range(0, labelled.sum(), step):
         sentences, words = (index[start : start + step] for index in labelled.nonzero())
         relations = given.relations[sentences, words]
-        by_relation = _log_probabilities(scores, given, sentences[:, None], words[:, None], heads[None])
+        by_relation = _log_probabilities(_choices(scores, sentences, words, np.tile(heads, (len(words), 1))), given)
         by_head = by_relation[np.arange(len(words)), :, relations]
         arcs[sentences, words] += np.where(by_head > LAST_RESORT, by_head, 0)  # an unscored relation favours no head
         if given.rules:
@@ -95,32 +94,37 @@ def _constrained_tags(scores: Scores, given: Constraints) -> Floats | None:
 
 def _relation_scores(scores: Scores, given: Constraints, sentences: Ints, words: Ints, heads: Ints) -> Floats:
     """Return what each relation adds to the score of its arc: 0 for the arc's best, so that heads are chosen first."""
-    by_relation = _log_probabilities(scores, given, sentences, words, heads)
-    regrets: Floats = by_relation - by_relation[..., 1:].max(-1, keepdims=True)
-    regrets[..., ROOT_RELATION] = 0
-    # A given relation is already counted in the arc scores.
-    return np.where(given.relations[sentences, words, None] == UNKNOWN, regrets, 0)
+    by_relation = _choices(scores, sentences, words, heads)[..., 1:]
+    regrets = _for_all_relations(by_relation - by_relation.amax(-1, keepdim=True), given)
+    regrets[given.relations[sentences, words] != UNKNOWN] = 0  # a given relation is already in the arc scores
+    return regrets
 
 
-def _log_probabilities(scores: Scores, given: Constraints, sentences: Ints, words: Ints, heads: Ints) -> Floats:
+def _choices(scores: Scores, sentences: Ints, words: Ints, heads: Ints) -> Tensor:
     indices = (torch.from_numpy(index).to(scores.mask.device) for index in (sentences, words, heads))
-    return _normalised(scores.relations(*indices), given)
+    return scores.relations.of_choices(*indices)
 
 
-def _normalised(relation_scores: Tensor, given: Constraints) -> Floats:
-    """Return log-probabilities of all the constraints' relations, for arcs that do not come from the root."""
-    scored = relation_scores.size(-1)
-    result = np.full((*relation_scores.shape[:-1], len(given.vocabulary.relations)), LAST_RESORT, np.float32)
-    result[..., 1:scored] = _array(relation_scores[..., 1:].log_softmax(-1))
-    result[..., scored:] = result[..., given.scored_as[scored:]]
-    return result
+def _log_probabilities(relation_scores: Tensor, given: Constraints) -> Floats:
+    return _for_all_relations(relation_scores[..., 1:].log_softmax(-1), given)
+
+
+def _for_all_relations(scores: Tensor, given: Constraints) -> Floats:
+    """Extend the scores of the model's relations but `root` with 0 for `root`, and with those that it does not know."""
+    scored = 1 + scores.size(-1)
+    extended = np.full((*scores.shape[:-1], len(given.vocabulary.relations)), LAST_RESORT, np.float32)
+    extended[..., ROOT_RELATION] = 0
+    extended[..., 1:scored] = _array(scores)
+    extended[..., scored:] = extended[..., given.scored_as[scored:]]
+    return extended
 
 
 def _confidence(best: Prediction, marginals: Floats, relation_scores: Tensor, given: Constraints) -> Floats:
     """Return the probability of each word's arc among all trees, times that of its relation on that arc."""
     of_head = np.take_along_axis(marginals, best.heads[..., None], -1)[..., 0]
-    of_relation = np.exp(np.take_along_axis(_normalised(relation_scores, given), best.relations[..., None], -1)[..., 0])
-    return np.where((best.heads == 0) | (given.relations != UNKNOWN), of_head, of_head * of_relation)
+    by_relation = _log_probabilities(relation_scores, given)
+    of_relation = np.exp(np.take_along_axis(by_relation, best.relations[..., None], -1)[..., 0])
+    return np.where(given.relations != UNKNOWN, of_head, of_head * of_relation)
 
 
 def _given_or(given: Ints, predicted: Tensor) -> Ints:

@@ -17,18 +17,19 @@ from treeshift.parsing.inference.ud_rules import Checker, contains
 from treeshift.treebank.arrays import UNKNOWN, Bools, Floats, Ints
 from treeshift.treebank.sentence import UPOS
 
-_SUSPECTS = 8  # how many of a sentence's words at fault are weighed in one round
-_NEW_HEADS = 5  # how many of a word's best permitted heads have their relations scored
+_UNWEIGHED = -np.inf  # the loss of a word whose moves have not been looked at, so that they are looked at first
+_MAX_SUSPECTS = 64  # how many words of a sentence are weighed in one round, which bounds the memory
+_NEW_HEADS = 3  # how many of a word's best permitted heads have their relations scored
 # Leaving one of these relations can put another word at fault. A word that keeps moving gives them up, lest it loop.
 _ENTANGLED = ud_rules.CLAUSAL | ud_rules.FIXED
 _FREE_MOVES = 2
 
-RelationScores = Callable[[Ints, Ints, Ints], Floats]
-"""From sentences and words, `[arc, 1]`, and heads, `[arc, choice]`, to `[arc, choice, relation]`."""
+ChoiceScores = Callable[[Ints, Ints, Ints], Floats]
+"""Like `RelationScores.of_choices`, but gives what each of the constraints' relations adds to its arc's score."""
 
 
 def repair(
-    best: Prediction, mask: Bools, arcs: Floats, relations: RelationScores, tags: Floats | None, given: Constraints
+    best: Prediction, mask: Bools, arcs: Floats, relations: ChoiceScores, tags: Floats | None, given: Constraints
 ) -> Prediction:
     """Return trees that obey the rules as far as `given` allows. Those of `best` that already do are unchanged."""
     search = _Search(best, mask, arcs, relations, tags, given)
@@ -60,7 +61,7 @@ class _Search:
         best: Prediction,
         mask: Bools,
         arcs: Floats,
-        relations: RelationScores,
+        relations: ChoiceScores,
         tags: Floats | None,
         given: Constraints,
     ) -> None:
@@ -73,27 +74,36 @@ class _Search:
         self.moves = np.zeros_like(self.heads)
 
     def sweep(self, sentences: Ints, crossings: bool) -> Ints:
-        """Make moves until each word at fault has been found to have none. Return the sentences still at fault."""
-        stuck, broken = np.zeros_like(self.is_word), np.zeros(len(self.heads), bool)
+        """Make moves until no word at fault has one. Return the sentences that are still at fault.
+
+        A move seldom changes the loss of another, so each loss is kept, and is only checked when it is the least.
+        """
+        known_losses, broken = np.full(self.heads.shape, _UNWEIGHED), np.zeros(len(self.heads), bool)
         while len(sentences):
-            checker = self._checker(sentences)
+            checker, each = self._checker(sentences), np.arange(len(sentences))
             faults = checker.faults(crossings).reshape(len(sentences), -1)
             broken[sentences] = faults.any(1)
-            suspects = faults & ~stuck[sentences]
-            rows, positions = (suspects & (suspects.cumsum(1) <= _SUSPECTS)).nonzero()
+            losses = np.where(faults, known_losses[sentences], np.inf)
+
+            # Weigh the words that are newly at fault, or else the one whose known loss is the least.
+            suspects = losses == _UNWEIGHED
+            suspects &= suspects.cumsum(1) <= _MAX_SUSPECTS
+            suspects[each, losses.argmin(1)] = losses.min(1) < np.inf
+            rows, positions = suspects.nonzero()
             if not len(rows):
                 break
-            owners = sentences[rows]
-            moves = self._best_moves(checker, rows, owners, positions, crossings)
-            by_loss = np.lexsort((moves.losses, rows))
-            sentences, firsts = np.unique(owners, return_index=True)
-            cheapest = by_loss[firsts]
-            chosen = cheapest[moves.losses[cheapest] < np.inf]
-            words = owners[chosen], positions[chosen]
+            moves = self._best_moves(checker, rows, sentences[rows], positions, crossings)
+            known_losses[sentences[rows], positions] = moves.losses
+
+            # Make a move that still loses least. Amid very many faults, the best of those just weighed will do.
+            losses[faults.sum(1) > _MAX_SUSPECTS] = np.inf
+            losses[rows, positions] = moves.losses
+            chosen = (positions == losses.argmin(1)[rows]) & (moves.losses < np.inf)
+            words = sentences[rows[chosen]], positions[chosen]
+            known_losses[words] = known_losses[words[0], self.heads[words]] = _UNWEIGHED  # the old head is freer now
             self.tags[words], self.heads[words], self.relations[words] = (column[chosen] for column in moves[1:])
             self.moves[words] += 1
-            if len(chosen) < len(cheapest):
-                stuck[owners, positions] = ~np.isin(owners, owners[chosen])
+            sentences = sentences[suspects.any(1)]
         return np.flatnonzero(broken)
 
     def _checker(self, sentences: Ints) -> Checker:
@@ -123,7 +133,7 @@ class _Search:
         heads = ranking.argsort(1, kind="stable")[:, : 1 + _NEW_HEADS]
 
         # [word, choice, relation]
-        scores = self.relation_scores(sentences[:, None], words[:, None], heads) + arcs[each[:, None], heads, None]
+        scores = self.relation_scores(sentences, words, heads) + arcs[each[:, None], heads, None]
         present = scores[each, 0, self.relations[sentences, positions]]
         if self.tag_scores is not None:
             present = present + self.tag_scores[sentences, words, self.tags[sentences, positions]]
