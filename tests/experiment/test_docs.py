@@ -39,6 +39,7 @@ def desk(tmp_path, monkeypatch, slices, release, tiny_encoder):
         shutil.copy(slices / "ja-text.conllu", tmp_path / name)
     shutil.copy(slices / "ja-test.conllu", tmp_path / "gold.conllu")
     shutil.copy(slices / "ja-test.conllu", tmp_path / "new.conllu")
+    shutil.copy(slices / "ja-test.conllu", tmp_path / "old.conllu")
     english = treeshift.read(SAMPLE / "en-train.conllu")[:20]
     treeshift.write(english, tmp_path / "en.conllu")
     for name in ("hi.txt", "xx.txt", "new.txt"):
