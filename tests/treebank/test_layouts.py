@@ -77,6 +77,10 @@ def test_a_no_break_space_joins_only_inside_a_word(saved, space):
     assert sentence.forms == ("It", "cost", f"10{space}000", "yen", ".")
 
 
+def test_a_line_with_only_no_break_spaces_is_no_single_word(saved):
+    assert read(saved("It cost 10 000 .".replace(" ", "\u00a0")))[0].forms == ("It", "cost", "10\u00a0000", ".")
+
+
 def test_an_id_before_each_sentence(saved):
     sentences = read(saved("1\tYes\n\nb-2\tDogs bark .\n"))
     assert [(one.sent_id, one.forms) for one in sentences] == [("1", ("Yes",)), ("b-2", ("Dogs", "bark", "."))]

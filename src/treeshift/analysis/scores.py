@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from treeshift.analysis.alignment import UNMATCHED, Alignment, align, align_subset
 from treeshift.treebank.relations import UD_RELATIONS, relation_of
@@ -34,6 +34,10 @@ class Counts(NamedTuple):
     gold: int
     system: int
     right: int
+
+    @classmethod
+    def total(cls, parts: Iterable[tuple[int, int, int]]) -> Self:
+        return cls(*map(sum, zip((0, 0, 0), *parts, strict=True)))
 
     @property
     def precision(self) -> float:
@@ -70,32 +74,30 @@ def score(gold: Sequence[Sentence], system: Sequence[Sentence]) -> Scores:
 
 def evaluate(gold: Sequence[Sentence], system: Sequence[Sentence], *, subset: bool = False) -> Evaluation:
     """Return every figure. With `subset`, the system may have parsed more text than the gold has."""
-    check_same_scheme(gold, system)
     alignment = align_subset(gold, system) if subset else align(gold, system)
     outcomes = _count_outcomes(gold, alignment.parsed)
-    in_gold, in_system, right = Counter[str](), Counter[str](), Counter[str]()
-    for outcome, count in outcomes.items():
-        in_gold[outcome.relation] += count
-        right[outcome.relation] += count * outcome.labelled
-    for deprel, count in Counter(chain.from_iterable(alignment.system_deprels)).items():
-        in_system[_scored_relation(deprel)] += count
-    names = sorted(in_gold | in_system, key=lambda name: (-in_gold[name], name))
-    relations = {name: Counts(in_gold[name], in_system[name], right[name]) for name in names}
-
-    def over_all_words(is_right: str) -> Counts:
-        found = sum(count for outcome, count in outcomes.items() if getattr(outcome, is_right))
-        return Counts(in_gold.total(), in_system.total(), found)
-
-    words, upos, uas, las = map(over_all_words, ("matched", "tagged", "attached", "labelled"))
-    scored = [(outcome, count) for outcome, count in outcomes.items() if outcome.scored]
-    total = sum(count for _, count in scored)
-    attached = sum(count for outcome, count in scored if outcome.attached)
-    labelled = sum(count for outcome, count in scored if outcome.labelled)
-    scores = Scores(_percent(attached, total), _percent(labelled, total), total, uas.f1, las.f1, words.gold)
-    content = Counts(*(sum(counts[name] for name in CONTENT_RELATIONS) for counts in (in_gold, in_system, right)))
-    sentences = Counts(len(gold), alignment.system_sentences, alignment.same_sentences)
-    clas = content if scheme_of(gold) == UD else None
-    return Evaluation(scores, sentences, words, upos, uas, las, clas, relations, alignment)
+    relations = _count_relations(outcomes, alignment)
+    all_ud = set(relations) <= set(UD_RELATIONS)  # which spares the usual case a search of every tree
+    if not all_ud:
+        check_same_scheme(gold, system)
+    las = Counts.total(relations.values())
+    clas = Counts.total(counts for name, counts in relations.items() if name in CONTENT_RELATIONS)
+    matched, tagged, attached = (
+        sum(count for outcome, count in outcomes.items() if getattr(outcome, name))
+        for name in ("matched", "tagged", "attached")
+    )
+    uas = las._replace(right=attached)
+    return Evaluation(
+        scores=Scores(*_without_punctuation(outcomes), uas.f1, las.f1, las.gold),
+        sentences=Counts(len(gold), alignment.system_sentences, alignment.same_sentences),
+        words=las._replace(right=matched),
+        upos=las._replace(right=tagged),
+        uas=uas,
+        las=las,
+        clas=clas if all_ud or scheme_of(gold) == UD else None,
+        relations=relations,
+        alignment=alignment,
+    )
 
 
 def judge(gold: Sentence, system: Sentence) -> tuple[list[bool], list[bool]]:
@@ -138,6 +140,26 @@ def _count_outcomes(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> Cou
         )
         outcomes[outcome] += count
     return outcomes
+
+
+def _count_relations(outcomes: Counter[_Outcome], alignment: Alignment) -> dict[str, Counts]:
+    gold, system, right = Counter[str](), Counter[str](), Counter[str]()
+    for outcome, count in outcomes.items():
+        gold[outcome.relation] += count
+        right[outcome.relation] += count * outcome.labelled
+    for deprel, count in Counter(chain.from_iterable(alignment.system_deprels)).items():
+        system[_scored_relation(deprel)] += count
+    names = sorted(gold | system, key=lambda name: (-gold[name], name))
+    return {name: Counts(gold[name], system[name], right[name]) for name in names}
+
+
+def _without_punctuation(outcomes: Counter[_Outcome]) -> tuple[float, float, int]:
+    """Return UAS, LAS and the number of words, less those that the gold tags as PUNCT or SYM."""
+    scored = [(outcome, count) for outcome, count in outcomes.items() if outcome.scored]
+    words = sum(count for _, count in scored)
+    attached = sum(count for outcome, count in scored if outcome.attached)
+    labelled = sum(count for outcome, count in scored if outcome.labelled)
+    return _percent(attached, words), _percent(labelled, words), words
 
 
 def _column(sentences: Sequence[Sentence], name: str) -> Iterable[str]:

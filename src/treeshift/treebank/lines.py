@@ -42,7 +42,7 @@ def text_pieces(path: str | Path, *, lenient: bool = False) -> Iterator[Piece]:
             refuse_to_overwrite(None, [Path(path)])  # with `>> input`, a command would read its own output for ever
             line = 1
             for text in _without_byte_order_marks(_with_line_feeds(file)):
-                fault = _NOT_UTF8.search(text) if "\0" in text or not text.isascii() else None
+                fault = None if _is_text(text) else _NOT_UTF8.search(text)
                 if sound := text[: fault.start()] if fault else text:
                     yield Piece(line, sound)
                 line += sound.count("\n")
@@ -79,6 +79,14 @@ def lines_of(pieces: Iterable[Piece], name: str) -> Iterator[tuple[int, str]]:
 def display_name(path: str | Path) -> str:
     """Return what messages call the file."""
     return "<stdin>" if str(path) == STANDARD_INPUT else str(path)
+
+
+def _is_text(text: str) -> bool:
+    """Return whether a string has no NUL and can be written as UTF-8, which bytes that were not UTF-8 cannot."""
+    try:
+        return b"\0" not in text.encode()
+    except UnicodeEncodeError:
+        return False
 
 
 def _with_line_feeds(file: TextIO) -> Iterator[str]:

@@ -10,8 +10,6 @@ from treeshift.runtime.errors import InputError
 from treeshift.treebank.fields import MAX_WORD_LENGTH, MAX_WORDS, error_at
 from treeshift.treebank.headers import Block, in_standard_columns
 from treeshift.treebank.layouts import Layout, TextFile, open_text
-from treeshift.treebank.lines import STANDARD_INPUT as STANDARD_INPUT
-from treeshift.treebank.lines import numbered_lines as numbered_lines
 from treeshift.treebank.rows import MAX_CHARACTERS, MAX_LINES, TOO_LONG, WORD_TOO_LONG
 from treeshift.treebank.sentence import Sentence
 from treeshift.treebank.spreadsheets import undo_spreadsheet
@@ -19,6 +17,7 @@ from treeshift.treebank.validation import check_tree
 
 # No-break spaces join the parts of a word, and so does a thin space between digits.
 _WORD = re.compile(r"\S+(?:(?:[\u00a0\u2007\u202f]+|(?<=\d)\u2009(?=\d))\S+)*")
+_NO_BREAK_SPACES = re.compile(r"(?<!\d)\u00a0+|\u00a0+(?!\d)")
 
 
 def read(path: str | Path) -> list[Sentence]:
@@ -52,7 +51,10 @@ def sentences_in(file: TextFile, *, keep_empty: bool = False) -> Iterator[Senten
 
 def split_words(line: str) -> list[str]:
     """Split tokenised text at its spaces."""
-    return line.split() if line.isascii() else _WORD.findall(line)
+    words = line.split() if line.isascii() else _WORD.findall(line)
+    if len(words) == 1 and len(parts := _NO_BREAK_SPACES.split(words[0])) > 2:
+        return parts  # the line has no other spaces, as when it is copied from a web page
+    return words
 
 
 def _blocks(file: TextFile) -> Iterator[Block]:

@@ -47,16 +47,18 @@ def parse_columns(block: list[str], name: str, start: int) -> Columns:
     if not rows:
         raise error(-1, "comments with no words under them. Remove them, or the blank line that follows")
     width = 2 if len(rows[0]) == 2 else _COLUMNS
-    if set(map(len, rows)) != {width} or not all(map(all, rows)):
+    columns = list(zip(*rows, strict=False))
+    if len(columns) != width or sum(map(len, rows)) != width * len(rows) or not all(map(all, columns)):
         index = next(index for index, row in enumerate(rows) if len(row) != width or "" in row)
         raise error(index, _row_fault(rows[index], width))
     if width == 2:
         if fault := _two_column_fault(rows):
             raise error(*fault)
         rows = [[number, form, BLANK, tag, *[BLANK] * 6] for number, (form, tag) in zip(_IDS, rows, strict=False)]
+        columns = list(zip(*rows, strict=True))
 
     words, extras = rows, []
-    if tuple([row[0] for row in rows]) != _IDS[: len(rows)]:
+    if columns[0] != _IDS[: len(rows)]:
         words = []
         for index, row in enumerate(rows):
             if row[0] == _IDS[len(words)]:
@@ -65,9 +67,10 @@ def parse_columns(block: list[str], name: str, start: int) -> Columns:
                 extras.append(Extra(len(words), tuple(row)))
             else:
                 raise error(index, _id_fault(row[0], len(words) + 1))
+        columns = list(zip(*words, strict=True))
     if not 0 < len(words) <= MAX_WORDS:
         raise error(0, TOO_LONG if words else "the sentence has no words")
-    _, forms, lemmas, tags, xpos, feats, heads, deprels, deps, misc = zip(*words, strict=True)
+    _, forms, lemmas, tags, xpos, feats, heads, deprels, deps, misc = columns
     try:
         numbers = tuple(map(_HEADS.__getitem__, heads))
     except KeyError as unknown:
@@ -75,9 +78,8 @@ def parse_columns(block: list[str], name: str, start: int) -> Columns:
         raise error(index, f"HEAD is {unknown}, which is not the id of a word") from None
     if len("".join(forms)) > MAX_WORD_LENGTH and len(longest := max(forms, key=len)) > MAX_WORD_LENGTH:
         raise error(rows.index(words[forms.index(longest)]), WORD_TOO_LONG)
-    if any(map(str.isdecimal, deps)):  # CoNLL-X, whose last two columns hold a projective tree
-        misc = tuple(BLANK if head.isdecimal() else cell for head, cell in zip(deps, misc, strict=True))
-        deps = tuple(BLANK if cell.isdecimal() else cell for cell in deps)
+    if deps[0].isdecimal() and all(cell.isdecimal() or cell == BLANK for cell in deps):
+        deps = misc = (BLANK,) * len(words)  # CoNLL-X, whose last two columns hold a projective tree
     upos = cast(tuple[str, ...], tuple(map(_TAGS.get, tags, tags)))
     return forms, lemmas, upos, xpos, feats, numbers, deprels, deps, misc, comments, tuple(extras)
 

@@ -1,7 +1,8 @@
 """A CoNLL-U sentence, held as columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Self
 
 from conllu.models import TokenList
@@ -75,12 +76,14 @@ class Sentence:
         text = "\n".join([*self.comments, *map("\t".join, self.rows())])
         return parse_token_and_metadata(text, metadata_parsers={"__fallback__": lambda *pair: pair})
 
-    def rows(self) -> list[tuple[str, ...]]:
+    def rows(self) -> Iterable[tuple[str, ...]]:
         """Return the ten cells of each row, ranges and empty nodes included."""
-        ids = map(str, range(1, len(self) + 1))
-        heads = [BLANK if head == NO_HEAD else str(head) for head in self.heads]
+        ids, heads = map(_cell_of, range(1, len(self) + 1)), map(_cell_of, self.heads)
         columns = ids, self.forms, self.lemmas, self.upos, self.xpos, self.feats, heads, self.deprels, self.deps
-        rows: list[tuple[str, ...]] = list(zip(*columns, self.misc, strict=True))
+        words = zip(*columns, self.misc, strict=True)
+        if not self.extras:
+            return words
+        rows: list[tuple[str, ...]] = list(words)
         for extra in reversed(self.extras):
             rows.insert(extra.words_before, extra.fields)
         return rows
@@ -108,3 +111,8 @@ class Sentence:
         rows_before = word + sum(extra.words_before <= word for extra in self.extras)
         line = self.line if self.one_line else self.line + len(self.comments) + rows_before
         return error_at(self.file, line, self.sent_id, cause)
+
+
+@cache
+def _cell_of(number: int) -> str:
+    return BLANK if number == NO_HEAD else str(number)

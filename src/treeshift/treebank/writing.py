@@ -12,6 +12,7 @@ from treeshift.treebank.sentence import Sentence
 
 _COMMENT = re.compile(r"#[^\0\n\r\ud800-\udfff]*")
 _CELL = re.compile(r"(?! )[^\0\t\n\r\ud800-\udfff]+(?<! )")
+_ROW = b"\t" * 9 + b"\n"
 _ORDINARY_BYTES = bytes(set(range(256)) - set(b"\0\t\n\r"))
 
 
@@ -22,33 +23,33 @@ def write(sentences: Iterable[Sentence], path: str | Path) -> None:
 
 def serialize(sentence: Sentence) -> str:
     """Return a sentence as CoNLL-U, with the blank line that ends it. Values that CoNLL-U cannot hold are refused."""
-    rows = sentence.rows()
-    text = "\n".join([*sentence.comments, *map("\t".join, rows), "\n"])
-    if not _is_plainly_sound(text, sentence.comments, rows):
-        _check_values(sentence, rows)
+    text = "\n".join([*sentence.comments, *map("\t".join, sentence.rows()), "\n"])
+    if not _is_plainly_sound(text, sentence):
+        _check_values(sentence)
     return text
 
 
-def _is_plainly_sound(text: str, comments: tuple[str, ...], rows: list[tuple[str, ...]]) -> bool:
+def _is_plainly_sound(text: str, sentence: Sentence) -> bool:
     """Return True for most sound sentences and for no other, far sooner than a look at each value could."""
     try:
         raw = text.encode()
     except UnicodeEncodeError:
         return False
-    separators = raw.translate(None, _ORDINARY_BYTES)
+    separators = b"\n" * len(sentence.comments) + _ROW * (len(sentence) + len(sentence.extras)) + b"\n"
     return (
-        separators == b"\n" * len(comments) + b"\t\t\t\t\t\t\t\t\t\n" * len(rows) + b"\n"
-        and all(map(all, rows))
-        and all(comment.startswith("#") for comment in comments)
-        and raw.find(b" ", raw.find(b"\t")) < 0
+        raw.translate(None, _ORDINARY_BYTES) == separators
+        and "\t\t" not in text
+        and "\t\n" not in text
+        and text.find(" ", text.find("\t")) < 0
+        and all(comment.startswith("#") for comment in sentence.comments)
     )
 
 
-def _check_values(sentence: Sentence, rows: list[tuple[str, ...]]) -> None:
+def _check_values(sentence: Sentence) -> None:
     for comment in sentence.comments:
         if not _COMMENT.fullmatch(comment):
             raise InputError(f"the comment {comment!r} cannot be written: it must start with # and be one line of text")
-    for row in rows:
+    for row in sentence.rows():
         for column, cell in zip(DEFAULT_FIELDS, row, strict=True):
             if not _CELL.fullmatch(cell):
                 cause = "CoNLL-U holds no empty value, tab, line break or NUL, and no space at either end of a value"

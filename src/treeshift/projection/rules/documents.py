@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
 
 from treeshift.runtime.errors import InputError
-from treeshift.treebank.reading import numbered_lines
+from treeshift.treebank.lines import numbered_lines
 from treeshift.treebank.sentence import error_at
 
 Content = TypeVar("Content")

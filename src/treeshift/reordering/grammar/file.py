@@ -12,7 +12,7 @@ import numpy as np
 from treeshift.reordering.grammar.classes import class_counts, class_names, movable, own_probabilities
 from treeshift.runtime.errors import InputError
 from treeshift.treebank.arrays import Floats, TreeArrays, Vocabulary
-from treeshift.treebank.reading import numbered_lines
+from treeshift.treebank.lines import numbered_lines
 
 _SIDES = {"before": 0.0, "after": 1.0, "either": 0.5}
 _FOUND = re.compile(r"# *found ([\w.]+);")

@@ -15,7 +15,7 @@ from treeshift.reporting.render.blocks import Table
 from treeshift.reporting.render.export import to_markdown
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import write_text
-from treeshift.treebank.reading import numbered_lines
+from treeshift.treebank.lines import numbered_lines
 from treeshift.treebank.sentence import error_at
 
 _OF_ANY_SPLIT: dict[str, Callable[[Comparison], Table]] = {
