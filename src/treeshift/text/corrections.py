@@ -1,7 +1,7 @@
 """What corrected sentences say about how to split new text."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from unicodedata import normalize
@@ -18,8 +18,8 @@ Cuts = tuple[bool, bool]  # before and after a mark
 
 def tokens_of(sentence: Sentence) -> list[tuple[str, tuple[str, ...]]]:
     """Return each token, with the space after it, and its words."""
-    tokens = [(form, misc, (form,)) for form, misc in zip(sentence.forms, sentence.misc, strict=True)]
-    spans: list[tuple[str, str, tuple[str, ...]]] = list(tokens)
+    words: list[tuple[str, ...]] = [(form,) for form in sentence.forms]
+    spans = list(zip(sentence.forms, sentence.misc, words, strict=True))
     for before, fields in reversed(sentence.extras):
         if "-" in fields[0]:
             end = int(fields[0].partition("-")[2])
@@ -90,32 +90,22 @@ def _mark_rules(guessed: Sequence[str], chunks: Chunks) -> tuple[str, ...]:
     for tokens, times in chunks.items():
         cuts = set(accumulate(map(len, tokens)))
         for mark in marks_in("".join(tokens)):
-            seen = (bool(mark.left) and mark.position in cuts, bool(mark.right) and mark.position + 1 in cuts)
-            key = Mark(0, lower(mark.left), mark.character, lower(mark.right))
-            examples[mark.shape][key][seen] += times
+            key = Mark(len(mark.left), lower(mark.left), mark.character, lower(mark.right))
+            examples[mark.shape][key][_cuts_at(mark, cuts)] += times
     rules = {rule.replace(" ", ""): rule for rule in guessed}
     for shape, group in examples.items():
         usual = {mark: counts.most_common(1)[0][0] for mark, counts in group.items()}
+        if not _errors(rules, usual):
+            continue
+        unguessed = {key: rule for key, rule in rules.items() if key == shape or _shape_of(key) != shape}
+        if len(_errors(unguessed, usual)) < len(_errors(rules, usual)):
+            rules = unguessed
         _amend(rules, shape, usual)
     return tuple(sorted(rules.values()))
 
 
 def _amend(rules: dict[str, str], shape: str, usual: dict[Mark, Cuts]) -> None:
-    character = next(iter(usual)).character
-
-    def spelt(key: str, cuts: Cuts) -> str:
-        left, _, right = key.partition(character)
-        return left + " " * cuts[0] + character + " " * cuts[1] + right
-
-    def specific(mark: Mark) -> str | None:
-        return next((key for key in (mark.with_left, mark.with_right) if key != shape and key in rules), None)
-
-    verdicts = Counter(rules[key] == spelt(key, cuts) for mark, cuts in usual.items() if (key := specific(mark)))
-    if verdicts[False] > verdicts[True]:
-        for key in list(rules):
-            if character in key and next(marks_in(key), Mark(0, "", "", "")).shape == shape:
-                del rules[key]
-    # Words that share a side with others get a rule for that side. The rest decide the rule for the shape.
+    """Words that share a side vote once on the rule for the shape, and that side gets a rule if they are outvoted."""
     sides: dict[str, Counter[Cuts]] = defaultdict(Counter)
     for mark, cuts in usual.items():
         for key in {mark.with_left, mark.with_right} - {shape}:
@@ -123,15 +113,36 @@ def _amend(rules: dict[str, str], shape: str, usual: dict[Mark, Cuts]) -> None:
     keys = {mark: _best_side(mark, cuts, sides) for mark, cuts in usual.items()}
     votes = Counter(cuts for _, cuts in {(keys[mark], cuts) for mark, cuts in usual.items()})
     commonest, support = votes.most_common(1)[0]
-    if support > 1 + votes.total() // 2 or support >= max(2, votes.total() / 2):
-        rules[shape] = spelt(shape, commonest)
-    for mark, cuts in usual.items():
-        for key in (mark.with_left, mark.with_right):
-            if key != shape and key in rules and sides[key].most_common(1)[0][0] == cuts:
-                rules[key] = spelt(key, cuts)
-        key = keys[mark]
-        if key != shape and sides[key].most_common(1)[0][0] == cuts and rules.get(shape) != spelt(shape, cuts):
-            rules[key] = spelt(key, cuts)
+    if support >= max(2, votes.total() / 2):
+        rules[shape] = _spelt(shape, commonest)
+    for mark in _errors(rules, usual):
+        # The rule for a mark's left side is tried first, so a wrong one must be mended too.
+        for key in {keys[mark], *({mark.with_left} & rules.keys())} - {shape}:
+            if sides[key].most_common(1)[0][0] == usual[mark]:
+                rules[key] = _spelt(key, usual[mark])
+
+
+def _errors(rules: dict[str, str], usual: dict[Mark, Cuts]) -> list[Mark]:
+    """Return the marks that these rules split otherwise than the user does."""
+    tokeniser = Tokeniser(Splitter(marks=tuple(rules.values())))
+    return [
+        mark
+        for mark, cuts in usual.items()
+        if _cuts_at(mark, tokeniser.cuts(mark.left + mark.character + mark.right)) != cuts
+    ]
+
+
+def _cuts_at(mark: Mark, cuts: Container[int]) -> Cuts:
+    return bool(mark.left) and mark.position in cuts, bool(mark.right) and mark.position + 1 in cuts
+
+
+def _shape_of(key: str) -> str | None:
+    return next((mark.shape for mark in marks_in(key)), None)
+
+
+def _spelt(key: str, cuts: Cuts) -> str:
+    mark = next(marks_in(key))
+    return mark.left + " " * cuts[0] + mark.character + " " * cuts[1] + mark.right
 
 
 def _best_side(mark: Mark, cuts: Cuts, sides: dict[str, Counter[Cuts]]) -> str:

@@ -15,7 +15,7 @@ from treeshift.treebank.layouts import open_text
 from treeshift.treebank.permuting import with_comment
 from treeshift.treebank.sentence import Sentence
 
-_SAMPLE = 2**21  # characters to learn from
+_SAMPLE = 2**20  # characters to learn from
 _LEAST_SHARE = 2**12
 _SUFFIXES = re.compile(r"(?<=.)(\.\w+)?(\.(gz|bz2|xz|zst))?$")
 # What editors and file managers leave in a folder.

@@ -9,6 +9,7 @@ from treeshift.text.line_breaks import LineBreaks
 from treeshift.text.multiwords import learn_multiwords
 from treeshift.text.splitter import Splitter
 from treeshift.text.splitting import pieces_of, split
+from treeshift.text.tokens import Tokeniser, lower
 from treeshift.treebank.sentence import Sentence
 
 _LONGEST_UNPUNCTUATED = 50
@@ -42,9 +43,12 @@ def learn_splitter(text: str, corrected: Sequence[Sentence] = ()) -> Splitter:
         shortest, longest = _USUAL_LENGTHS
         usual = min(max(sum(map(len, examples)) // len(examples), shortest), longest)
         splitter = replace(splitter, usual_length=usual)
+    vocabulary = {lower(token.rstrip()) for token in set(Tokeniser(splitter)(text))} if given else set()
     return replace(
         splitter,
         openers=statistics.edge_words(examples, first=True),
         closers=statistics.edge_words(examples, first=False),
-        multiwords=learn_multiwords((token.rstrip(), words) for tokens in analysed for token, words in tokens),
+        multiwords=learn_multiwords(
+            ((token.rstrip(), words) for tokens in analysed for token, words in tokens), vocabulary
+        ),
     )

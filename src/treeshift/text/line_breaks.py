@@ -15,10 +15,11 @@ from treeshift.text.splitter import Splitter
 
 _NARROWEST, _WIDEST = 20, 200  # of a wrapped page, in characters
 _ENOUGH_LINES = 10
-_LONGEST_CHUNK = 2**12
+_LONGEST_MEAN = 250  # of lines that are sentences, in characters
+_LONGEST_CHUNK = 2**12  # characters
 _LINE = re.compile(".*\n|.+")
 _LAST_PUNCTUATION = regex.compile(r"(?r)\p{Terminal_Punctuation}")
-_CLOSERS = r"[\p{Pe}\p{Quotation_Mark}]*"
+_CLOSERS = r"[\p{Pe}\p{Quotation_Mark}]{0,4}"
 
 
 class Gap(Enum):
@@ -47,7 +48,8 @@ class LineBreaks:
         """Judge a text by its opening. Texts in one language differ in this, so each is judged anew."""
         final = "|".join([r"[\p{Sentence_Terminal}…]", *map(regex.escape, splitter.finals)])
         ending = regex.compile(rf"(?r)(?:{final}) ?{_CLOSERS}$")
-        inner_end = regex.compile(rf"(?:[\p{{L}}\p{{M}}]{{4}} ?(?:{final}){_CLOSERS} |[。！？])\W*[^\W\p{{Ll}}]")
+        opener = r"[^\W\p{Ll}]" if splitter.capitals else r"\w"
+        inner_end = regex.compile(rf"(?:[\p{{L}}\p{{M}}]{{4}} ?(?:{final}){_CLOSERS} |[。！？])\W{{0,4}}{opener}")
         lines = [line.rstrip() for line in unicodedata.normalize("NFC", opening).strip().split("\n")]
         filled = list(filter(None, lines))
         finished = sum(bool(ending.match(line)) for line in filled)
@@ -58,7 +60,7 @@ class LineBreaks:
         one_each = splitter.sentence_per_line and not crowded if few else crowded <= 0.05 * len(filled)
         return cls(
             width=width,
-            sentence_per_line=one_each and not width,
+            sentence_per_line=one_each and not width and len(opening) <= _LONGEST_MEAN * len(filled),
             paragraph_per_line=len(filled) == len(lines) and (width > 0 or crowded > 0.3 * len(filled)),
             runs_on=splitter.capitals
             and finished + crowded > 0.1 * len(filled)

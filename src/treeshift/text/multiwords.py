@@ -2,12 +2,13 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import chain
 
 from treeshift.text.tokens import lower
 
 REST = "*"
-_LONGEST_AFFIX, _SHORTEST_REST = 7, 2
+_LONGEST_AFFIX, _SHORTEST_REST, _SHORTEST_STEM = 7, 2, 3
 _LEAST_SUPPORT, _LEAST_PRECISION = 2, 0.6
 
 
@@ -28,8 +29,11 @@ class Multiwords:
         return (token,)
 
 
-def learn_multiwords(tokens: Iterable[tuple[str, Sequence[str]]]) -> tuple[str, ...]:
-    """Return rules that give each token its usual words, and that extend its regular affixes to new tokens."""
+def learn_multiwords(tokens: Iterable[tuple[str, Sequence[str]]], vocabulary: Set[str]) -> tuple[str, ...]:
+    """Return rules that give each token its usual words, and that extend its regular affixes to new tokens.
+
+    `vocabulary` holds the tokens of the running text, in lower case.
+    """
     readings: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     for token, words in tokens:
         if REST not in token and all(len(form.split()) == 1 for form in (token, *words)):
@@ -39,7 +43,8 @@ def learn_multiwords(tokens: Iterable[tuple[str, Sequence[str]]]) -> tuple[str, 
         return ()
     rules = _affix_rules(usual)
     by_affix = Multiwords(rules)
-    rules += [" ".join((token, *words)) for token, words in usual.items() if by_affix.words_of(token) != words]
+    readings_known = _with_free_stems(usual, vocabulary) | usual
+    rules += [" ".join((token, *words)) for token, words in readings_known.items() if by_affix.words_of(token) != words]
     return tuple(sorted(rules))
 
 
@@ -62,6 +67,25 @@ def _affix_rules(usual: dict[str, tuple[str, ...]]) -> list[str]:
                 if support > right_already:
                     rules.append(" ".join((pattern, *template)))
     return rules
+
+
+def _with_free_stems(usual: dict[str, tuple[str, ...]], vocabulary: Set[str]) -> dict[str, tuple[str, ...]]:
+    """Return the tokens of the text that are a word of it with an affix, where the user splits most such tokens."""
+    stems = {word for word in chain(vocabulary, *usual.values()) if len(word) >= _SHORTEST_STEM}
+    templates: dict[str, Counter[tuple[str, ...] | None]] = defaultdict(Counter)
+    for token, words in usual.items():
+        for pattern, rest in _affixes(token):
+            template = _template(pattern, rest, words)
+            if rest in stems or (template and REST in template and len(template) > 1):
+                templates[pattern][template if template and REST in template else None] += 1
+    found = {}
+    for token in vocabulary:
+        for pattern, rest in _affixes(token):
+            if rest in stems and pattern in templates and REST not in token:
+                template, support = templates[pattern].most_common(1)[0]
+                if template and len(template) > 1 and support >= max(_LEAST_SUPPORT, templates[pattern].total() / 2):
+                    found[token] = tuple(word.replace(REST, rest) for word in template)
+    return found
 
 
 def _affixes(token: str) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import regex
 
-from treeshift.text.boundaries import Boundaries, is_lower
+from treeshift.text.boundaries import MOODS, Boundaries, is_lower
 from treeshift.text.splitter import Splitter
 from treeshift.text.tokens import DIGITS, LETTERS, WORD_CHARACTERS, Mark, Tokeniser, lower, marks_in
 
@@ -61,8 +61,9 @@ def _edge_apostrophes(character: str, counts: Counter[Mark], vocabulary: Counter
     for mark, times in counts.items():
         if not (mark.left and mark.right):
             (final if mark.left else initial)[lower(mark.left + mark.right)] += times
+    often = 5 + 0.1 * (initial.total() + final.total())
     habitual = {
-        shape: {word for word, times in words.items() if times >= max(3, 0.3 * vocabulary[word])}
+        shape: {word for word, times in words.items() if times >= max(3, min(0.3 * vocabulary[word], often))}
         for shape, words in ((f"{character}{{}}", initial), (f"{{}}{character}", final))
     }
     yield from (shape.format(word) for shape, words in habitual.items() for word in words)
@@ -111,7 +112,7 @@ def uses_capitals(text: str) -> bool:
     following = [after[-1] for word, after in _STOPPED.findall(text) if len(word) > 4 and after != ","]
     in_lower = sum(map(is_lower, following))
     if not following:
-        return text != text.lower()
+        return not text.islower()
     return in_lower <= 0.4 * len(following)
 
 
@@ -155,9 +156,7 @@ def final_marks(text: str) -> list[str]:
     for unit in (r"\n", r"\n\s*\n"):
         ends = Counter(tokenise(part[-20:])[-1].rstrip() for part in map(str.strip, regex.split(unit, text)) if part)
         found += [mark for mark in marks if ends[mark] >= 0.3 * ends.total() and counts[mark] > max(1, known)]
-    # Transcripts write a question's end as `?//` where a statement's is `//`.
-    stems = tuple(mark.lstrip("?!&") for mark in found if mark.lstrip("?!&"))
-    return sorted(mark for mark in marks if mark.endswith(stems))
+    return sorted({mark.lstrip(MOODS) or mark for mark in found})
 
 
 def _before_capitals(marks: Sequence[str], tokens: Sequence[str]) -> list[str]:

@@ -86,9 +86,11 @@ class Tokeniser:
             tokens[-1] = tokens[-1].rstrip()
         return tokens
 
-    def rule_for(self, mark: Mark) -> str | None:
-        rules = self._marks
-        return rules.get(mark.with_left) or rules.get(mark.with_right) or rules.get(mark.shape)
+    def _rule_for(self, mark: Mark) -> str | None:
+        keys = [mark.with_left, mark.with_right, mark.shape]
+        if mark.right[:1].isdigit():  # a clitic leans on a number as on a word
+            keys.insert(1, mark._replace(right=LETTERS).with_left)
+        return next(filter(None, map(self._marks.get, keys)), None)
 
     def cuts(self, chunk: str) -> list[int]:
         """Where the rules split text that has no spaces, from 0 to its length. Exceptions are not yet applied."""
@@ -100,7 +102,7 @@ class Tokeniser:
         for match in _SPACED_WORD.finditer(chunk):
             cuts.difference_update(range(match.start() + 1, match.end()))
         for mark in marks_in(chunk):
-            if rule := self.rule_for(mark):
+            if rule := self._rule_for(mark):
                 if mark.left:
                     (cuts.add if f" {mark.character}" in rule else cuts.discard)(mark.position)
                 if mark.right:
