@@ -18,7 +18,7 @@ import numpy as np
 import treeshift
 from treeshift.analysis.scores import judge, score
 from treeshift.cli.projection import ENCODER
-from treeshift.parsing.embedders.transformer import Checkpoint
+from treeshift.parsing.embedders.checkpoint import Checkpoint
 from treeshift.parsing.features.pretrained import FrozenEncoder
 from treeshift.projection.alignment.aligners import EflomalAligner, GivenLinks, as_line
 from treeshift.projection.alignment.evaluation import GoldLinks, read_gold, score_links

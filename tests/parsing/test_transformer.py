@@ -2,8 +2,10 @@ import shutil
 
 import pytest
 import torch
+from transformers import AutoTokenizer
 
-from treeshift.parsing.embedders.transformer import Checkpoint, WordEncoder
+from treeshift.parsing.embedders.checkpoint import Checkpoint
+from treeshift.parsing.embedders.transformer import WordEncoder
 from treeshift.runtime.errors import InputError
 
 
@@ -14,7 +16,7 @@ def words(tiny_encoder):
 
 def states_of(words, text):
     """`[piece, size]`, straight from the model."""
-    pieces = words.tokenizer(text, return_tensors="pt", split_special_tokens=False)
+    pieces = AutoTokenizer.from_pretrained(words.checkpoint.model)(text, return_tensors="pt")
     layers = words.model(**pieces, output_hidden_states=True).hidden_states
     return (layers[1] + layers[2])[0, 1:-1] / 2
 
@@ -34,7 +36,7 @@ def test_a_long_sentence_is_read_in_overlapping_windows(words):
 
 @pytest.mark.parametrize("form", ["\u200b", " ", "\u0301"])
 def test_a_word_with_no_pieces_is_an_unknown_word(words, form):
-    assert not words.tokenizer.tokenize(form)
+    assert words.splitter.split([form]) == [[]]
     torch.testing.assert_close(words([["a", form, "b"]]), states_of(words, "a [UNK] b"))
 
 

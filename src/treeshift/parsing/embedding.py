@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from treeshift.parsing.dataset import Batch
-from treeshift.parsing.embedders.transformer import Checkpoint, WordEncoder
+from treeshift.parsing.embedders.checkpoint import Checkpoint
+from treeshift.parsing.embedders.transformer import WordEncoder
 
 
 @dataclass(frozen=True)

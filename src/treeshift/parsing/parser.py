@@ -42,7 +42,7 @@ class Member(NamedTuple):
 class Parser:
     """`arc_bias[dependent's tag, head's tag, whether the dependent follows]` is added to the arc scores.
 
-    `mean` is subtracted from the embedder's vectors. With `exact`, a processor that has bf16 keeps to fp32.
+    `mean` is subtracted from the embedder's vectors. With `exact`, the networks and the embedder keep to fp32.
     With `rules`, the trees obey UD's universal rules, provided that the vocabulary is UD's.
     """
 
@@ -99,7 +99,8 @@ class Parser:
             trees = TreeArrays.of_text(sentences, self.vocabulary)
         else:
             trees = partly_tagged(sentences, self.vocabulary)
-        vectors = self.embedder.vectors([sentence.forms for sentence in sentences]) if self.embedder else None
+        embedder = self.embedder.exact if self.embedder and self.exact else self.embedder
+        vectors = embedder.vectors([sentence.forms for sentence in sentences]) if embedder else None
         tuned = any(member.network.architecture.inputs.tuned for member in self.members)
         return Dataset(trees, vectors, self.mean, forms_of(sentences) if tuned else None)
 

@@ -10,7 +10,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from treeshift.parsing.embedders.transformer import Checkpoint
+from treeshift.parsing.embedders.checkpoint import Checkpoint
 from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.inference.calibration import Calibration
 from treeshift.parsing.network import DECODERS, ENCODERS, FEATURES, Architecture, DecoderConfig, EncoderConfig, Network
@@ -130,7 +130,7 @@ def _digest_of(description: dict[str, Any]) -> str:
 
 def _architecture(member: dict[str, Any]) -> Architecture:
     inputs, encoder, decoder = member["inputs"], member["encoder"], member["decoder"]
-    tuned = inputs["tuned"] and Checkpoint.of(inputs["tuned"]["model"], inputs["tuned"]["layers"])
+    tuned = inputs["tuned"] and Checkpoint.restore(inputs["tuned"])
     return Architecture(
         Inputs(**inputs | {"tuned": tuned}),
         plugins.find_class(ENCODERS, encoder["name"], EncoderConfig)(**encoder),

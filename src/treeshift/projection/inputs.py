@@ -85,7 +85,7 @@ class ParallelText:
         return {"encoder": self._similarity, "eflomal": EflomalAligner}[self.aligner]()
 
     def _similarity(self) -> Aligner:
-        from treeshift.parsing.embedders.transformer import Checkpoint
+        from treeshift.parsing.embedders.checkpoint import Checkpoint
         from treeshift.parsing.features.pretrained import FrozenEncoder
         from treeshift.projection.alignment.similarity import SimilarityAligner
         from treeshift.runtime.devices import pick_device

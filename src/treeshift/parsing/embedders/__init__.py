@@ -21,6 +21,10 @@ class WordEmbedder(Protocol):
     def cache_key(self) -> object:
         """Plain data that differs whenever the vectors would."""
 
+    @property
+    def exact(self) -> "WordEmbedder":
+        """The same vectors, computed in fp32 throughout."""
+
     def vectors(self, sentences: Sequence[Sequence[str]]) -> Vectors:
         """Return `[word, size]`, with the sentences end to end."""
 

@@ -1,87 +1,35 @@
-"""A Hugging Face encoder that gives one vector a word, for sentences of any length."""
+"""A Hugging Face encoder that gives one vector a word. It can be fine-tuned, and runs on any device."""
 
-import functools
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from treeshift.runtime.devices import map_over_cores, own_random_state
-from treeshift.runtime.errors import InputError
-from treeshift.runtime.files import user_path
+from treeshift.parsing.embedders.checkpoint import Checkpoint, loading, shape_of
+from treeshift.parsing.embedders.pieces import Splitter, Window
+from treeshift.runtime.devices import map_over_cores
 
 _BATCH_PIECES = 1024
-_MAX_WINDOW = 256
-_MAX_PIECES_A_WORD = 24
 _PAD_TO_MULTIPLE = 4
-
-
-@dataclass(frozen=True)
-class Checkpoint:
-    """A model's name or folder, the layers whose outputs are averaged, and their width."""
-
-    model: str
-    layers: tuple[int, ...]
-    size: int
-
-    @classmethod
-    def of(cls, model: str, layers: Sequence[int] | None = None) -> Self:
-        """Look the model up. By default it is read at the layer two thirds of the way up, where syntax is best."""
-        if (folder := user_path(model)).is_dir():
-            model = str(folder.resolve())
-        config = _config(model)
-        depth = config.num_hidden_layers
-        layers = tuple(layers or [math.ceil(2 * depth / 3)])
-        if max(layers) > depth:
-            raise InputError(f"{model} has {depth} layers, so layer {max(layers)} cannot be read")
-        return cls(model, layers, config.hidden_size)
-
-
-def local_files(model: str) -> list[Path]:
-    """Return the files of a model in a folder, which can change under the same name."""
-    return sorted(user_path(model).glob("*.*"))
-
-
-class _Window(NamedTuple):
-    pieces: list[int]
-    words: list[int]  # the word that each piece counts toward, or -1 for context and special pieces
-
-    @property
-    def width(self) -> int:
-        """The length with padding. It depends on no other window, so neighbours cannot change the rounding."""
-        return math.ceil(len(self.pieces) / _PAD_TO_MULTIPLE) * _PAD_TO_MULTIPLE
 
 
 class WordEncoder(nn.Module):
     def __init__(self, checkpoint: Checkpoint, dtype: torch.dtype = torch.float32) -> None:
-        from transformers import AutoModel, AutoTokenizer
-
         super().__init__()
         self.checkpoint = checkpoint
-        with _loading(checkpoint.model) as place:
-            self.tokenizer = AutoTokenizer.from_pretrained(place, trust_remote_code=False, split_special_tokens=True)
-            _check(self.tokenizer)
-            self.model = AutoModel.from_pretrained(
-                place,
-                num_hidden_layers=max(checkpoint.layers),  # the later layers are never run
-                dtype=dtype,
-                use_safetensors=True,
-                trust_remote_code=False,
-            )
-        self.model.pooler = None
+        self.splitter = Splitter.of(checkpoint)
+        self.model = _load(checkpoint, dtype)
+        if max(checkpoint.layers) < shape_of(checkpoint.model)[0] and not checkpoint.format_1:
+            _remove_final_norm(self.model, [self.splitter.first, self.splitter.unknown, self.splitter.last])
         # Tuning the source's pieces alone would pull them away from those of other languages.
         self.model.get_input_embeddings().requires_grad_(False)
-        self.window = min(_MAX_WINDOW, self.model.config.max_position_embeddings - 4)
 
     @property
     def cache_key(self) -> object:
-        return self.checkpoint, local_files(self.checkpoint.model)
+        return self.checkpoint
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A Hugging Face model does not survive pickling, so another process loads it anew and takes our weights."""
@@ -101,100 +49,94 @@ class WordEncoder(nn.Module):
         encoded = (
             map_over_cores(torch.no_grad()(self._encode), batches, device) if frozen else map(self._encode, batches)
         )
-        # The extra last row collects what belongs to no word.
-        sums = torch.zeros(sum(map(len, sentences)) + 1, self.checkpoint.size, device=device)
-        counts = sums.new_zeros(len(sums))
-        for states, words in encoded:
-            rows = words % len(sums)
-            sums.index_add_(0, rows, states)
-            counts.index_add_(0, rows, counts.new_ones(len(rows)))
-        return sums[:-1] / counts[:-1, None]
+        return word_means(encoded, sum(map(len, sentences)), self.checkpoint.size, device)
 
-    def _batches(self, sentences: Sequence[Sequence[str]]) -> Iterator[list[_Window]]:
+    def _batches(self, sentences: Sequence[Sequence[str]]) -> Iterator[list[Window]]:
         by_width = defaultdict(list)
-        for window in self._windows(sentences):
-            by_width[window.width].append(window)
+        for window in self.splitter.windows(sentences, self.model.config.max_position_embeddings):
+            by_width[_width(window)].append(window)
         for width, windows in by_width.items():
             step = max(1, _BATCH_PIECES * (16 if self.model.device.type == "cuda" else 1) // width)
             yield from (windows[start : start + step] for start in range(0, len(windows), step))
 
-    def _encode(self, windows: Sequence[_Window]) -> tuple[Tensor, Tensor]:
-        width = windows[0].width
+    def _encode(self, windows: Sequence[Window]) -> tuple[Tensor, Tensor]:
+        width = _width(windows[0])
 
         def padded(rows: Iterator[list[int]]) -> Tensor:
             return torch.tensor([row + [-1] * (width - len(row)) for row in rows], device=self.model.device)
 
         pieces = padded(window.pieces for window in windows)
         real = pieces >= 0
-        pieces = pieces.where(real, self.tokenizer.pad_token_id)
+        pieces = pieces.where(real, self.splitter.padding)
         states = self.model(input_ids=pieces, attention_mask=real, output_hidden_states=True).hidden_states
         mixed = torch.stack([states[layer] for layer in self.checkpoint.layers]).float().mean(0)
         return mixed.flatten(0, 1), padded(window.words for window in windows).flatten()
 
-    def _windows(self, sentences: Sequence[Sequence[str]]) -> Iterator[_Window]:
-        """Cut sentences into windows. Each piece counts in one, with a quarter window of context on each side."""
-        pieces_of = self._pieces({form for sentence in sentences for form in sentence})
-        first, last = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
-        margin = self.window // 4
-        first_word = 0
-        for sentence in sentences:
-            pieces = [piece for form in sentence for piece in pieces_of[form]]
-            words = [word for word, form in enumerate(sentence, first_word) for _ in pieces_of[form]]
-            first_word += len(sentence)
-            done = 0
-            while done < len(pieces):
-                start = max(0, done - margin)
-                end = min(len(pieces), start + self.window)
-                until = end if end == len(pieces) else end - margin
-                owners = [-1] * (1 + done - start) + words[done:until] + [-1] * (end - until + 1)
-                yield _Window([first, *pieces[start:end], last], owners)
-                done = until
 
-    def _pieces(self, forms: set[str]) -> dict[str, list[int]]:
-        split = self.tokenizer(list(forms), add_special_tokens=False) if forms else {}
-        unknown = [self.tokenizer.unk_token_id]
-        return {
-            f: ids[:_MAX_PIECES_A_WORD] or unknown for f, ids in zip(forms, split.get("input_ids", ()), strict=True)
-        }
+def word_means(encoded: Iterable[tuple[Tensor, Tensor]], words: int, size: int, device: torch.device) -> Tensor:
+    """Return `[word, size]`, from batches of pieces' states and the word of each piece, which is -1 for none."""
+    sums = torch.zeros(words + 1, size, device=device)  # the extra last row collects what belongs to no word
+    counts = sums.new_zeros(len(sums))
+    for states, owners in encoded:
+        rows = owners % len(sums)
+        sums.index_add_(0, rows, states)
+        counts.index_add_(0, rows, counts.new_ones(len(rows)))
+    return sums[:-1].div_(counts[:-1, None])
 
 
-def _check(tokenizer: Any) -> None:
-    if len(tokenizer) <= len(tokenizer.all_special_ids):  # the library makes an empty one where it finds no files
-        raise ValueError("its tokenizer has no vocabulary. Save the tokenizer beside the weights")
-    if None in (tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.pad_token_id, tokenizer.unk_token_id):
-        raise ValueError("it must be of BERT's kind, with tokens for CLS, SEP, padding and unknown pieces")
+def check_finite(weights: Mapping[str, Tensor]) -> None:
+    for name, weight in weights.items():
+        if weight.numel() and not all(extreme.isfinite() for extreme in weight.detach().aminmax()):
+            raise ValueError(f"its weights are damaged: {name} holds NaN or infinity")
 
 
-def _downloaded(name: str) -> str | None:
-    """Return the model's folder in the hub's cache, if it is all there. `local_files_only` still sends a request."""
-    from huggingface_hub import try_to_load_from_cache
-
-    files = [try_to_load_from_cache(name, file) for file in ("config.json", "tokenizer.json", "model.safetensors")]
-    return str(Path(str(files[0])).parent) if all(isinstance(file, str) for file in files) else None
+def _width(window: Window) -> int:
+    """Return the length with padding. It depends on no other window, so neighbours cannot change the rounding."""
+    return math.ceil(len(window.pieces) / _PAD_TO_MULTIPLE) * _PAD_TO_MULTIPLE
 
 
-@functools.cache
-def _config(model: str) -> Any:
-    from transformers import AutoConfig
+def _load(checkpoint: Checkpoint, dtype: torch.dtype) -> Any:
+    from transformers import AutoConfig, AutoModel
 
-    with _loading(model) as place:
-        return AutoConfig.from_pretrained(place, trust_remote_code=False)
+    with loading(checkpoint.model) as place:
+        config = AutoConfig.from_pretrained(place, trust_remote_code=False)
+        config.num_hidden_layers = max(checkpoint.layers)  # the later layers are never run
+        model, report = AutoModel.from_pretrained(
+            place,
+            config=config,
+            dtype=dtype,
+            use_safetensors=True,
+            trust_remote_code=False,
+            ignore_mismatched_sizes=True,
+            output_loading_info=True,
+        )
+        model.pooler = None
+        # The library fills these with random numbers.
+        unread = {*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])}
+        if missing := sorted(unread & model.state_dict().keys()):
+            raise ValueError(f"{len(missing)} of its weights are missing or of the wrong shape, such as {missing[0]}")
+        check_finite(dict(model.named_parameters()))
+    return model
 
 
-@contextmanager
-def _loading(model: str) -> Iterator[str]:
-    """Yield what to pass to `from_pretrained`, and put its errors in one line."""
-    from transformers.utils import logging
+def _remove_final_norm(model: Any, pieces: list[int]) -> None:
+    """Remove the norm that a pre-norm model puts after its last layer, which is not meant for the last one kept.
 
-    verbosity, had_progress_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()  # it would list every weight of the layers that are left out
-    logging.disable_progress_bar()
-    try:
-        with own_random_state():  # it draws weights before it replaces them
-            yield model if Path(model).is_dir() else _downloaded(model) or model
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot load the encoder '{model}': {str(error).splitlines()[0]}") from error
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_progress_bar:
-            logging.enable_progress_bar()
+    Its name differs from model to model, so it is found as the norm outside the layers that gives the model's output.
+    """
+    norms = {
+        name: module
+        for name, module in model.named_modules()
+        if "Norm" in type(module).__name__ and not any(part.isdigit() for part in name.split("."))
+    }
+    outputs: dict[nn.Module, Tensor] = {}
+    hooks = [
+        norm.register_forward_hook(lambda norm, _, output: outputs.update({norm: output})) for norm in norms.values()
+    ]
+    with torch.no_grad():
+        final = model(input_ids=torch.tensor([pieces])).last_hidden_state
+    for hook in hooks:
+        hook.remove()
+    for name, norm in norms.items():
+        if norm in outputs and torch.equal(outputs[norm], final):
+            model.set_submodule(name, nn.Identity())

@@ -55,6 +55,10 @@ class FastText:
         self.size = self.table.size
         self.cache_key = folder.name  # the cache names a folder after its inputs
 
+    @property
+    def exact(self) -> "FastText":
+        return self
+
     def vectors(self, sentences: Sequence[Sequence[str]]) -> Vectors:
         rows: dict[str, int] = {}
         words = [rows.setdefault(form, len(rows)) for form in itertools.chain.from_iterable(sentences)]

@@ -1,15 +1,18 @@
 """Word vectors from a pretrained multilingual encoder, frozen or fine-tuned."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from treeshift.parsing.embedders import Vectors, WordEmbedder
-from treeshift.parsing.embedders.transformer import Checkpoint, WordEncoder, local_files
+from treeshift.parsing.embedders.bert import Int8Bert, runs_in_8_bits
+from treeshift.parsing.embedders.checkpoint import Checkpoint, local_files, refusing
+from treeshift.parsing.embedders.int8 import weight_levels
+from treeshift.parsing.embedders.transformer import WordEncoder, check_finite
 from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.features import FeaturesConfig, Role
 from treeshift.runtime.bounds import Count, Fraction
@@ -44,27 +47,45 @@ class PretrainedConfig(FeaturesConfig):
 
 
 class FrozenEncoder:
+    """On a CPU it runs in 8 bits where it can, and otherwise in the device's fastest format. `exact` keeps to fp32."""
+
     centred = True
 
-    def __init__(self, checkpoint: Checkpoint, device: torch.device) -> None:
+    def __init__(self, checkpoint: Checkpoint, device: torch.device, exact: bool = False) -> None:
         self.checkpoint = checkpoint
         self.device = device
         self.size = checkpoint.size
-        self.cache_key = (checkpoint, fastest_dtype(device), local_files(checkpoint.model))
+        self.dtype = torch.float32 if exact else fastest_dtype(device)
+        if not exact and runs_in_8_bits(checkpoint, device):
+            self.dtype = torch.int8
+        self.cache_key = (checkpoint, self.dtype, self.dtype == torch.int8 and weight_levels())
 
     @cached_property
-    def encoder(self) -> WordEncoder:
+    def exact(self) -> "FrozenEncoder":
+        return self if self.dtype == torch.float32 else FrozenEncoder(self.checkpoint, self.device, exact=True)
+
+    @cached_property
+    def encoder(self) -> Callable[[Sequence[Sequence[str]]], torch.Tensor]:
         """It is loaded at first use, which with a warm cache never comes."""
-        return WordEncoder(self.checkpoint, fastest_dtype(self.device)).to(self.device).eval()
+        if self.dtype == torch.int8:
+            return Int8Bert(self.checkpoint)
+        return partial(WordEncoder(self.checkpoint, self.dtype).to(self.device).eval(), frozen=True)
 
     @torch.inference_mode()
     def vectors(self, sentences: Sequence[Sequence[str]]) -> Vectors:
-        vectors: Vectors = self.encoder(sentences, frozen=True).half().cpu().numpy()
-        return vectors
+        vectors = self.encoder(sentences).half()
+        with refusing(self.checkpoint.model):
+            check_finite({"its output": vectors})
+        on_cpu: Vectors = vectors.cpu().numpy()
+        return on_cpu
 
     def save(self, folder: Path) -> dict[str, Any]:
-        return {"name": "pretrained", "model": self.checkpoint.model, "layers": self.checkpoint.layers}
+        return {"name": "pretrained", **asdict(self.checkpoint)}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Packed weights cannot be pickled, so a copy loads them anew."""
+        return {name: value for name, value in vars(self).items() if name != "encoder"}
 
 
 def load(folder: Path, description: dict[str, Any], device: torch.device) -> WordEmbedder:
-    return FrozenEncoder(Checkpoint.of(description["model"], description["layers"]), device)
+    return FrozenEncoder(Checkpoint.restore(description), device)

@@ -60,5 +60,5 @@ class WordFeatures:
 
     def _embed(self, dataset: Dataset, embedder: WordEmbedder | None) -> Dataset:
         if embedder:
-            return with_vectors(dataset, embedder, self._context.cache)
+            return with_vectors(dataset, embedder.exact if self._context.exact else embedder, self._context.cache)
         return dataset if self.inputs.tuned else dataset.tags_only()  # an encoder that is fine-tuned reads the forms
