@@ -96,3 +96,15 @@ def test_a_sweep_under_srun_outlives_a_refused_job(spawned, tiny, slices, tmp_pa
 def test_the_number_of_processes_must_match(tiny, tmp_path):
     message = "error: the job was started as 2 processes, but trainer.devices × trainer.num_nodes is 1\n"
     assert srun(*tiny, f"output_dir={tmp_path}") == [(1, message)] * 2
+
+
+def test_an_interactive_shell_trains_alone_but_a_step_started_in_it_does_not(tiny, tmp_path, monkeypatch):
+    shell = {"SLURM_JOB_ID": "7", "SLURM_NTASKS": "4", "SLURM_STEP_NUM_TASKS": "4", "SLURM_NTASKS_PER_NODE": "4"}
+    shell |= {"SLURM_PROCID": "0", "SLURM_LOCALID": "0", "SLURM_NODEID": "0", "SLURM_PTY_PORT": "4321"}
+    for name, value in shell.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(os, "ctermid", lambda: os.devnull)
+    assert "test/uas" in treeshift.train(*tiny, "method=baseline", output_dir=tmp_path / "shell")
+    monkeypatch.setattr(os, "ctermid", lambda: str(tmp_path / "no terminal"))
+    with pytest.raises(treeshift.InputError, match="started as 4 processes"):
+        treeshift.train(*tiny, "method=baseline", output_dir=tmp_path / "step")

@@ -2,8 +2,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import torch
 from trees import all_orders, arrays_of, keeps_subtrees_contiguous, random_tree, random_trees, tag_model, tree
 
+from treeshift.lm.model import LMConfig, TagModel
+from treeshift.lm.states import ExactStates
 from treeshift.reordering import genetic
 from treeshift.reordering.linearisation import lay_out, projective_order
 from treeshift.reordering.operators import cross, mutate
@@ -21,7 +24,7 @@ def orders_of(arrays):
 def operands(sentence):
     arrays = arrays_of([sentence])
     arrays = arrays.reordered(projective_order(arrays))
-    return arrays.heads.tolist(), genetic._trees(arrays, seed=0)
+    return arrays.heads.tolist(), genetic._subtrees(arrays, seed=0)
 
 
 def test_a_layout_puts_each_word_on_its_side_and_keeps_subtrees_contiguous():
@@ -88,7 +91,7 @@ def test_a_result_depends_on_the_seed_and_not_on_the_other_sentences(monkeypatch
     together = orders_of(search(trees, 0, quantised).trees)
     assert together != orders_of(search(trees, 1, quantised).trees)
     assert together[7:8] == orders_of(search(trees[7:8], 0, quantised).trees)
-    monkeypatch.setitem(genetic._BATCH_STEPS, "cpu", 3000)
+    monkeypatch.setattr(genetic, "_CPU_STEPS", 3000)
     assert together == orders_of(on_three_cores(search, trees[::-1], 0, quantised).trees)[::-1]
 
 
@@ -109,3 +112,11 @@ def test_a_chain_of_a_thousand_words_keeps_its_arcs():
     chain = tree(list(range(1000)))
     arrays = search([chain], population=3, generations=2).trees
     assert (arrays.origins[arrays.parents] == (arrays.origins - 1).clip(0)).all()
+
+
+@pytest.mark.parametrize("free", [10**8, 2 * 10**9, 80 * 10**9])
+def test_a_gpus_states_take_at_most_a_quarter_of_its_free_memory(monkeypatch, free):
+    monkeypatch.setattr(genetic, "free_memory", lambda gpu: free)
+    model = TagModel(17, LMConfig(hidden=200, layers=3))
+    taken = genetic._batch_steps(model, torch.device("cuda")) * ExactStates(model, 1).states.nbytes
+    assert free / 10 < taken <= free / 4

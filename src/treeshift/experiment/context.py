@@ -15,11 +15,10 @@ from treeshift.training.context import Context, Point
 def make_context(config: Config, listener: Callable[[str, Point], None] | None = None) -> Context:
     """Decide every `auto`, and refuse devices or processes that this machine does not have."""
     trainer = config.trainer
-    device, devices = pick_device(trainer.accelerator), trainer.devices
+    devices = trainer.devices
+    device = pick_device(trainer.accelerator, devices[0] if isinstance(devices, list) else None)  # for one-GPU stages
     if devices == "auto":
         devices = torch.cuda.device_count() if device.type == "cuda" else 1
-    if isinstance(devices, list) and device.type == "cuda":
-        device = torch.device("cuda", devices[0])  # for the stages that use one GPU
     processes = trainer.num_nodes * (devices if isinstance(devices, int) else len(devices))
     strategy = "ddp" if processes > 1 else trainer.strategy
     context = Context(

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from treeshift.runtime.bounds import Count, Fraction, Positive
+from treeshift.runtime.lstm import LSTM
 from treeshift.treebank.arrays import Floats, Ints, TreeArrays
 from treeshift.treebank.batching import length_batches, padded_words
 
@@ -42,7 +43,7 @@ class TagModel(nn.Module):
         super().__init__()
         self.boundary = tags
         self.embedding = nn.Embedding(tags + 1, config.tag_size)
-        self.lstm = nn.LSTM(config.tag_size, config.hidden, config.layers)
+        self.lstm = LSTM(config.tag_size, config.hidden, config.layers)
         self.dropout = nn.Dropout(config.dropout)
         self.output = nn.Linear(config.hidden, tags + 1)
 

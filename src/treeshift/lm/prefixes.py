@@ -12,6 +12,7 @@ from treeshift.treebank.arrays import Floats, Ints, offsets_of
 # The columns of the prefix tree. Node 0 is the empty prefix, so 0 also serves as "no child" and "no sibling".
 _PARENT, _TAG, _FIRST_CHILD, _NEXT_SIBLING, _WAVE = range(5)
 _CPU_BLOCK = 1024  # prefixes a step, so that their gates stay in the processor's cache
+_GPU_BLOCK = 16_384
 
 
 class PrefixScorer:
@@ -22,7 +23,7 @@ class PrefixScorer:
 
     def __init__(self, model: TagModel, capacity: int, quantised: bool = False) -> None:
         self.states: States = (QuantisedStates if quantised else ExactStates)(model, capacity + 1)
-        self.block = _CPU_BLOCK if model.output.weight.is_cpu else capacity
+        self.block = _CPU_BLOCK if model.output.weight.is_cpu else _GPU_BLOCK
         self.nodes = np.empty((capacity + 1, 5), np.int64)
         self.rows = np.zeros(capacity + 1, np.int64)  # a node's place in `states` and `next_tag`
         self.totals = np.zeros(capacity + 1)

@@ -33,7 +33,6 @@ class ExactStates:
 
     def __init__(self, model: TagModel, rows: int) -> None:
         self.model = copy.deepcopy(model).eval()
-        self.model.lstm.flatten_parameters()
         self.states = model.output.weight.new_empty(2, model.lstm.num_layers, rows, model.lstm.hidden_size)
         self.states[:, :, 0] = 0
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from tqdm import tqdm
 
 from treeshift.lm.model import TagModel
@@ -16,12 +17,13 @@ from treeshift.reordering.linearisation import parents_or_none, projective_order
 from treeshift.reordering.operators import Stream, cross, mutate, uniform
 from treeshift.runtime.bounds import Count, Natural, Probability
 from treeshift.runtime.compiling import compiled
-from treeshift.runtime.devices import map_over_cores
+from treeshift.runtime.devices import free_memory, map_over_cores
 from treeshift.treebank.arrays import Bools, Floats, Ints, TreeArrays
 from treeshift.treebank.batching import length_batches
 
 # How many LM steps a batch of sentences may ask for. The scorer keeps a state for each.
-_BATCH_STEPS = {"cpu": 500_000, "cuda": 3_000_000}
+_CPU_STEPS, _GPU_STEPS = 500_000, 3_000_000
+_GPU_SHARE = 0.25  # of the free memory, for those states. Other jobs may be about to ask for theirs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +59,7 @@ def search(trees: TreeArrays, model: TagModel, config: GeneticConfig, seed: int,
     trees = trees.reordered(projective_order(trees))
     individuals = config.population * (config.generations + 1)
     device = model.output.weight.device
-    batches = length_batches(trees.lengths, _BATCH_STEPS[device.type] // individuals)
+    batches = length_batches(trees.lengths, _batch_steps(model, device) // individuals)
 
     top_k = min(config.top_k, individuals)
     best = np.empty((top_k, len(trees.tags)), np.int64)
@@ -81,6 +83,13 @@ def search(trees: TreeArrays, model: TagModel, config: GeneticConfig, seed: int,
     copies = trees.select(sentences)
     order = copies.starts + best[np.repeat(ranks, copies.lengths), trees.words_of(sentences)]
     return Result(copies.reordered(order), fitness)
+
+
+def _batch_steps(model: TagModel, device: torch.device) -> int:
+    if device.type != "cuda":
+        return _CPU_STEPS
+    state_bytes = 2 * model.lstm.num_layers * model.lstm.hidden_size * model.output.weight.element_size()
+    return min(_GPU_STEPS, int(_GPU_SHARE * free_memory(device) / state_bytes))
 
 
 def _evolve(trees: TreeArrays, scorer: PrefixScorer, config: GeneticConfig, seed: int) -> tuple[Ints, Floats, Floats]:

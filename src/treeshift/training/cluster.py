@@ -93,9 +93,23 @@ def train(module: TrainingModule, epochs: int, context: Context, curve: str, fol
 def _launcher() -> ClusterEnvironment | None:
     if TorchElasticEnvironment.detect():
         return TorchElasticEnvironment()
-    if int(os.environ.get("SLURM_STEP_NUM_TASKS", 1)) > 1:  # set by srun, and not by sbatch alone
+    if int(os.environ.get("SLURM_STEP_NUM_TASKS", 1)) > 1 and not _in_slurm_shell():  # sbatch alone does not set it
         return SLURMEnvironment(auto_requeue=False)
     return None
+
+
+def _in_slurm_shell() -> bool:
+    """Whether this process was started from the shell of `srun --pty`, so that the step's other tasks do not run it.
+
+    The tasks of a further `srun` in that shell inherit its variables, but not its terminal.
+    """
+    if "SLURM_PTY_PORT" not in os.environ or os.environ.get("SLURM_TASK_PID") == str(os.getpid()):
+        return False
+    try:
+        os.close(os.open(os.ctermid(), os.O_RDONLY))
+    except OSError:
+        return False
+    return True
 
 
 def _together(task: Task) -> None:

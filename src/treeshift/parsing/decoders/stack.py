@@ -10,6 +10,7 @@ from treeshift.parsing.dataset import Batch
 from treeshift.parsing.inference.transitions import State, Steps, beam_search, oracle
 from treeshift.parsing.layers import SharedDropout, projection
 from treeshift.runtime.bounds import Count
+from treeshift.runtime.lstm import LSTM
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +27,7 @@ class Decoder(network.Decoder):
         super().__init__()
         self.beam, self.projective = config.beam, config.projective
         self.as_input = projection(input_size, config.input_size, config.dropout)
-        self.lstm = nn.LSTM(config.input_size, config.hidden, batch_first=True)
+        self.lstm = LSTM(config.input_size, config.hidden, batch_first=True)
         self.dropout = SharedDropout(config.dropout)
         self.as_pointer = projection(config.hidden, config.arc_size, config.dropout)
         self.as_target = projection(input_size, config.arc_size, config.dropout)

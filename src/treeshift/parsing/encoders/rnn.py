@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from treeshift.parsing import network
 from treeshift.parsing.layers import SharedDropout
 from treeshift.runtime.bounds import Count
+from treeshift.runtime.lstm import LSTM
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,8 +28,8 @@ class Encoder(network.Encoder):
     def __init__(self, input_size: int, config: RNNConfig) -> None:
         super().__init__(2 * config.hidden)
         sizes = [input_size] + [self.size] * (config.layers - 1)
-        self.rightward = nn.ModuleList(nn.LSTM(size, config.hidden) for size in sizes)
-        self.leftward = nn.ModuleList(nn.LSTM(size, config.hidden) for size in sizes)
+        self.rightward = nn.ModuleList(LSTM(size, config.hidden) for size in sizes)
+        self.leftward = nn.ModuleList(LSTM(size, config.hidden) for size in sizes)
         self.dropout = SharedDropout(config.dropout, position_axis=0)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
