@@ -45,7 +45,7 @@ def test_dev_counts_each_word_once(tiny, slices, tmp_path):
     own = ("method=baseline", "batch_words=1", f"source.dev={tmp_path / 'dev.conllu'}", f"output_dir={tmp_path}")
     ended = srun(*tiny, *own, "trainer=ddp_cpu", *NODES)
     assert [task.code for task in ended] == [0, 0], ended
-    alone = score(dev, replace(treeshift.load(tmp_path / "model"), exact=True).parse(dev))
+    alone = score(dev, replace(treeshift.load(tmp_path / "model"), exact=True, rules=False).parse(dev))
     [point] = read_json(tmp_path / "details.json")["curves"]["baseline"]
     assert alone.uas > 0
     assert (point["dev_uas"], point["dev_las"]) == pytest.approx((alone.uas, alone.las))

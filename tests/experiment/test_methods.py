@@ -64,6 +64,8 @@ def test_a_method_sees_no_tree_of_the_target_and_its_saved_model_is_whole(train,
     predicted = treeshift.read(tmp_path / "trees/predictions.conllu")
     assert predicted == treeshift.read(tmp_path / "blank/predictions.conllu")
     parser = replace(treeshift.load(tmp_path / "trees/model", "cpu"), exact=True)
+    if not parser.needs_tags:  # the run hid them
+        test = [replace(tree, upos=("_",) * len(tree)) for tree in test]
     assert parser.parse(test) == predicted
     assert parser.parse(test[3:4]) == predicted[3:4]
 

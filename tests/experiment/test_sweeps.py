@@ -30,7 +30,7 @@ def test_the_sweep_composes_the_papers_grid():
     configs = [validate(compose("train", arguments).composed, Config) for arguments in agent_arguments()]
     settings = sorted((config.ga.population, config.ga.generations, config.ga.mutation_rate) for config in configs)
     assert settings == list(itertools.product((5, 10, 20), (5, 10, 20), (0.5, 0.8, 1.0)))
-    assert {(config.targets, config.method.name) for config in configs} == {(TUNING, "cursor")}
+    assert {(config.targets, config.method["name"]) for config in configs} == {(TUNING, "cursor")}
 
 
 @pytest.mark.parametrize(("index", "generations"), [(0, 5), (-1, 20)])
