@@ -11,7 +11,7 @@ demo: $(VENV)/.base
 	$(BIN)/treeshift demo --output runs/demo
 
 test: lint
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .

@@ -18,9 +18,7 @@ ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "src" / "treeshift" / "sample"
 
 _forks = multiprocessing.get_context("forkserver")
-_forks.set_forkserver_preload(
-    ["treeshift.cli", "treeshift.experiment.entry", "treeshift.experiment.jobs.train", "torch._dynamo", "wandb"]
-)
+_forks.set_forkserver_preload(["warm"])
 
 
 class Ended(NamedTuple):
@@ -35,7 +33,8 @@ class Command:
         descriptor, self.log = tempfile.mkstemp()
         os.close(descriptor)
         self.process = _forks.Process(target=_main, args=([*map(str, arguments)], env or {}, cwd, kill_at, self.log))
-        self.process.start()
+        with patch.dict(os.environ, PYTHONPATH=str(ROOT / "tests")):  # where the server finds `warm`
+            self.process.start()
 
     def wait(self):
         self.process.join(600)

@@ -96,7 +96,9 @@ def test_a_plugins_files_may_start_at_home_and_may_not_be_pipes(refusal, tmp_pat
 )
 def test_a_source_without_the_targets_tags_is_refused(refusal, tmp_path, tags, message):
     source = tmp_path / "source.conllu"
-    treeshift.write([treeshift.Sentence.of(list("www"), tags.split()).with_tree([0, 1, 1], ["root", "obj", "obl"])], source)
+    treeshift.write(
+        [treeshift.Sentence.of(list("www"), tags.split()).with_tree([0, 1, 1], ["root", "obj", "obl"])], source
+    )
     assert message in refusal(f"source.train={source}", "source.dev=null")
 
 

@@ -73,8 +73,9 @@ def test_a_killed_sweep_skips_its_finished_jobs_and_a_failed_job_loses_no_other(
 )
 def test_a_launcher_gives_each_job_a_run(tiny, tmp_path, launcher, options):
     pytest.importorskip(f"hydra_plugins.hydra_{launcher.removesuffix('_local')}_launcher")
-    sweep = (f"hydra/launcher={launcher}", *options, "ga.population=2,3", "logger=offline", f"output_dir={tmp_path}")
-    subprocess.run([sys.executable, ROOT / "train.py", "-m", *tiny, *sweep], check=True, timeout=200)
+    sweep = (f"hydra/launcher={launcher}", *options, "seed=2,3", "logger=offline", f"output_dir={tmp_path}")
+    # Not a forked Command, whose exit would wait for joblib's idle workers.
+    subprocess.run([sys.executable, ROOT / "train.py", "-m", *tiny, "method=baseline", *sweep], check=True, timeout=200)
     folders = [metrics.parent for metrics in tmp_path.glob("*/metrics.json")]
-    assert sorted(read_json(folder / "details.json")["config"]["ga"]["population"] for folder in folders) == [2, 3]
+    assert sorted(read_json(folder / "details.json")["config"]["seed"] for folder in folders) == [2, 3]
     assert len(set(run_ids(tmp_path))) == 2

@@ -91,12 +91,12 @@ def has_finished(folder: Path, fingerprint: str) -> bool:
 def start_afresh(folder: Path, subfolders: Iterable[Path] = ()) -> None:
     """Mark the job as unfinished, so that no report shows old scores. Copy aside each result that the user edited."""
     places = {folder, *subfolders}
-    written = _marker(folder).get("files")
+    written = _marker(folder).get("files")  # None where no run has recorded its results
     aside = folder / f"edited-{datetime.now():%Y-%m-%d-%H%M%S}"
-    for file in _result_files(places) if written is not None else ():
+    for file in _result_files(places):
         name = file.relative_to(folder).as_posix()
         is_users = file.name in _EDITABLE or (file.parent.name == MODEL and file.suffix != ".safetensors")
-        if is_users and not _is_intact(file, written.get(name)):
+        if is_users and written is not None and not _is_intact(file, written.get(name)):
             (aside / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(file, aside / name)
             log.warning("%s was changed after it was written, so it is kept as %s", file, aside / name)
