@@ -1,4 +1,6 @@
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from official import validation_errors
@@ -82,3 +84,10 @@ def test_a_folders_files_are_documents_with_ids_of_their_own(tmp_path):
 def test_an_empty_folder_is_refused(tmp_path):
     with pytest.raises(treeshift.InputError, match="the folder has no files"):
         list(stream_documents([tmp_path]))
+
+
+def test_the_python_of_the_manual_works(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/text.md").read_text(encoding="utf-8")
+    first, second = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    monkeypatch.chdir(tmp_path)
+    exec(first + second, {})

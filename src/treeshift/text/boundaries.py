@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import compress, count
 
 import regex
 
@@ -34,7 +33,7 @@ class Boundaries:
         whole = whole and len(tokens) <= self._splitter.longest
         sentence: list[str] = []
         start = end = 0
-        for index in compress(count(), map(self.is_final, tokens)):
+        for index in [index for index, token in enumerate(tokens) if not token[0].isalnum() and self.is_final(token)]:
             if index < end:
                 continue
             end = self._end_of_marks(tokens, index)

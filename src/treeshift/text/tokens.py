@@ -37,9 +37,11 @@ _ONE_TOKEN = regex.compile(
 )
 # ICU parts Hangul from digits, and a word from its tone letters and tone numbers.
 _SPACED_WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{Nd}}]--[{UNSPACED}]][[\p{{L}}\p{{M}}\p{{N}}\p{{Sk}}]--[{UNSPACED}]]*")
+_PLAIN_WORD = regex.compile(_SPACED_WORD.pattern + "([.,])?")
 _STOP_WITHOUT_SPACE = regex.compile(r"(?<=\p{Ll}{3})[.:](?=\p{Lu}\p{Ll})")
 _MARK = regex.compile(rf"(?<=([{WORD_CHARACTERS}]*))[^{WORD_CHARACTERS}](?=([{WORD_CHARACTERS}]*))")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
+_FIRST_UNSPACED = "\u0e00"  # Thai
 _CACHED_CHUNKS, _LONGEST_CACHED = 2**16, 40
 
 
@@ -94,11 +96,7 @@ class Tokeniser:
 
     def cuts(self, chunk: str) -> list[int]:
         """Where the rules split text that has no spaces, from 0 to its length. Exceptions are not yet applied."""
-        if chunk.isascii() and chunk.isalnum():
-            return [0, len(chunk)]
         cuts = set(accumulate(map(len, WordBreaker(chunk, "und")), initial=0))
-        if len(cuts) == 2 and chunk.isalnum():
-            return [0, len(chunk)]
         for match in _SPACED_WORD.finditer(chunk):
             cuts.difference_update(range(match.start() + 1, match.end()))
         for mark in marks_in(chunk):
@@ -115,11 +113,17 @@ class Tokeniser:
         return sorted(cuts)
 
     def _tokens_of(self, chunk: str) -> tuple[str, ...]:
-        cuts = self.cuts(chunk)
+        if chunk.isalpha() and max(chunk) < _FIRST_UNSPACED and not self._exceptions:
+            return (f"{chunk} ",)
+        if plain := _PLAIN_WORD.fullmatch(chunk):  # as most chunks are, and it needs no rule
+            cuts = [0, len(chunk)] if plain[1] is None else [0, len(chunk) - 1, len(chunk)]
+        else:
+            cuts = self.cuts(chunk)
         if self._exceptions:
             cuts = self._with_exceptions(chunk, cuts)
-        *tokens, last = (chunk[start:end] for start, end in pairwise(cuts))
-        return (*tokens, f"{last} ")
+        tokens = [chunk[start:end] for start, end in pairwise(cuts)]
+        tokens[-1] += " "
+        return tuple(tokens)
 
     def _with_exceptions(self, chunk: str, cuts: list[int]) -> list[int]:
         """Apply the longest exception that matches, from left to right."""
