@@ -1,6 +1,6 @@
 """DUSTer's tables for docs/results.md, or with --timing its speed.
 
-    python benchmarks/duster.py PUD_FOLDER LINKS_FOLDER [--timing]
+    python benchmarks/duster.py PUD_FOLDER LINKS_FOLDER [--timing | --rules [--english-model MODEL_DIR]]
 
 PUD_FOLDER has xx_pud-ud-test.conllu[.gz] for en, hi, es, ar and zh. LINKS_FOLDER has en-xx.pud.gold, .ids and
 .unaligned.jsonl. The target is given as bare words. Aligners see all 1,000 pairs, and 501-1000 are scored.
@@ -11,6 +11,8 @@ import itertools
 import tempfile
 import time
 from collections import Counter, deque
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,21 +22,27 @@ from treeshift.analysis.scores import judge, score
 from treeshift.cli.projection import ENCODER
 from treeshift.parsing.embedders.checkpoint import Checkpoint
 from treeshift.parsing.features.pretrained import FrozenEncoder
+from treeshift.projection import pipeline
 from treeshift.projection.alignment.aligners import EflomalAligner, GivenLinks, as_line
 from treeshift.projection.alignment.evaluation import GoldLinks, read_gold, score_links
 from treeshift.projection.alignment.similarity import SimilarityAligner
+from treeshift.projection.config import ProjectionConfig
+from treeshift.projection.inputs import ParallelText
 from treeshift.projection.pairs import LinkLine, Pair, format_links
-from treeshift.projection.pipeline import project
 from treeshift.projection.rules.format import DIVERGENCES
 from treeshift.projection.rules.packs import EMPTY_PACK, pack_path, read_pack, universal_rules
 from treeshift.runtime.devices import pick_device
 from treeshift.runtime.process import tune_process
+from treeshift.text.metadata import text_in
 from treeshift.treebank.sentence import Sentence
 
 LANGUAGES = ("hi", "es", "ar", "zh")
 FIRST, SECOND = slice(0, 500), slice(500, 1000)
 CONTENT_TAGS = {"ADJ", "ADV", "NOUN", "NUM", "PROPN", "VERB"}
 DIRECT, FULL = "Direct projection", f"+ {DIVERGENCES[-1]} rules = the full pack"
+
+# The ablations show what each step of projection brings, so UD's rules do not mend their trees.
+project = partial(pipeline.project, config=ProjectionConfig(ud_rules=False))
 
 
 class EncodedOnce(FrozenEncoder):
@@ -116,6 +124,7 @@ class Language:
                 choice = f"method.links={folder}/links"
             metrics = treeshift.train(
                 *f"method=duster target=custom target.name={self.code} logger=none".split(),
+                *("ud_rules=false", "method.projection.ud_rules=false", "optimizer.min_batches=1"),
                 "trainer.enable_progress_bar=false",
                 f"method.english={folder}/en.conllu",
                 f"target.text={folder}/text.txt",
@@ -177,6 +186,26 @@ def each_rule(languages, aligner):
     print_table("Rule: UAS gained (times confirmed); bold if on in the pack", rows)
 
 
+def with_ud_rules(languages, aligner, english_model):
+    """The full pack without and with UD's rules, and from English that is plain text."""
+    rows = {}
+    for language in languages:
+        pairs, pack = language.pairs[SECOND], language.pack
+        results = {
+            "Without the rules": project(pairs, aligner, pack),
+            "With them": pipeline.project(pairs, aligner, pack),
+        }
+        if english_model:
+            lines = [replace(Sentence.of(text_in(pair.english).split()), one_line=True) for pair in pairs]
+            text = ParallelText(
+                english=lines, translations=[pair.target for pair in pairs], english_model=english_model
+            )
+            results["With them, from plain English"] = pipeline.project(text.pairs(), aligner, pack)
+        for name, projections in results.items():
+            rows.setdefault(name, {})[language.code] = joined(language.scores(projections))
+    print_table("UAS / LAS / content-word UAS", rows)
+
+
 def timing(languages, aligner):
     """All but reading, writing and the aligner, whose links are found beforehand. The 1,000 pairs are repeated."""
     rows = {}
@@ -184,7 +213,7 @@ def timing(languages, aligner):
         pairs = language.with_links([one.english_links for one in project(language.pairs, aligner, language.pack)])
         for count in (1000, 10_000, 100_000) if language is languages[0] else (1000,):
             start = time.perf_counter()
-            deque(project(itertools.islice(itertools.cycle(pairs), count), GivenLinks(), language.pack), 0)
+            deque(pipeline.project(itertools.islice(itertools.cycle(pairs), count), GivenLinks(), language.pack), 0)
             rows.setdefault(f"{count:,}", {})[language.code] = f"{time.perf_counter() - start:.2f}"
     print_table("Seconds to rewrite and project this many pairs", rows)
 
@@ -196,12 +225,17 @@ def main():
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
     parser.add_argument("--no-parsers", action="store_true", help="leave out the slowest row")
     parser.add_argument("--timing", action="store_true", help="measure speed instead")
+    parser.add_argument("--rules", action="store_true", help="measure the effect of UD's rules instead")
+    parser.add_argument("--english-model", type=Path, help="with --rules, also project the trees of this model")
     arguments = parser.parse_args()
     tune_process()
     languages = [Language(code, arguments.pud, arguments.links) for code in arguments.languages]
     encoder = SimilarityAligner(EncodedOnce())
     if arguments.timing:
         timing(languages, encoder)
+        return
+    if arguments.rules:
+        with_ud_rules(languages, encoder, arguments.english_model)
         return
     for name, aligner in {"encoder": encoder, "eflomal": SampledOnce(), "manual links": GivenLinks()}.items():
         ablation(languages, name, aligner, not arguments.no_parsers)

@@ -3,10 +3,13 @@
 from dataclasses import replace
 
 from treeshift.projection.alignment.aligners import GivenLinks
+from treeshift.projection.config import ProjectionConfig
 from treeshift.projection.pairs import LinkLine, Pair
 from treeshift.projection.pipeline import project
 from treeshift.projection.rules.packs import EMPTY_PACK
 from treeshift.treebank.sentence import Sentence
+
+NO_RULES = ProjectionConfig(ud_rules=False)
 
 
 def parsed(text):
@@ -21,4 +24,4 @@ def pair(english, target, links=()):
 
 
 def projected(english, target, links, pack=EMPTY_PACK):
-    return next(project([pair(english, target, links)], GivenLinks(), pack))
+    return next(project([pair(english, target, links)], GivenLinks(), pack, NO_RULES))

@@ -47,6 +47,15 @@ method:
       wrong_side_unlinked: -0.6
       modifier_as_head: -0.3
       across_a_break: -0.5
+    ud_rules: true
+    rule_costs:
+      grandparent: 1.0
+      other_head: 1.0
+      log_distance: 0.5
+      punctuation_factor: 0.1
+      other_relation: 0.5
+      guessed_relation: 0.25
+      dep: 4.0
     drafting:
       min_count: 5
       min_frequency: 0.0005

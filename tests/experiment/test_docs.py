@@ -42,7 +42,7 @@ def desk(tmp_path, monkeypatch, slices, release, tiny_encoder):
     shutil.copy(slices / "ja-test.conllu", tmp_path / "old.conllu")
     english = treeshift.read(SAMPLE / "en-train.conllu")[:20]
     treeshift.write(english, tmp_path / "en.conllu")
-    for name in ("hi.txt", "xx.txt", "new.txt"):
+    for name in ("en.txt", "hi.txt", "xx.txt", "new.txt"):
         (tmp_path / name).write_text("".join(" ".join(tree.forms) + "\n" for tree in english), encoding="utf-8")
     for name in ("wiki.en.vec", "wiki.de.vec"):
         (tmp_path / name).write_text("2 2\nthe 1 0\na 0 1\n", encoding="utf-8")

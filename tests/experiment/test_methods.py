@@ -94,6 +94,8 @@ def test_gamma_follows_equation_5(train, lowest, highest):
         ("method=lagrarelax decoder=stack", "Use decoder=graph"),
         ("method=cursor_ensemble method.gamma=0.2 decoder=stack", "Use decoder=graph"),
         ("method=cursor_ensemble", "treeshift similarity"),
+        ("features.tag_size=0", "nothing else to read"),
+        ("method=lagrarelax PRETRAINED features.tag_size=0", "hides the tags"),
         ("method=grammar method.tags_parser=true decoder=stack", "Use decoder=graph"),
         ("method=grammar +method.known.object=before", "'object' is not a class"),
     ],

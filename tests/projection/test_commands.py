@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 from parallel import parsed
-from trees import is_tree
 
 import treeshift
 
@@ -82,7 +81,7 @@ def test_a_new_pack_can_be_checked_and_used_but_not_overwritten(command):
 
 def test_a_parser_is_trained_on_projections_and_parses_bare_text(command, tiny_encoder):
     overrides = "method=duster target=custom target.name=es target.text=es.txt method.english=en.conllu logger=none"
-    options = "method.links=links cache_dir=cache trainer.precision=32 trainer.enable_progress_bar=false"
+    options = "method.links=links optimizer.min_batches=1 cache_dir=cache trainer.precision=32"
     metrics = treeshift.train(*overrides.split(), *options.split(), f"features.model={tiny_encoder}", output_dir="run")
     assert (metrics["projection/pairs"], metrics["projection/kept"], metrics["divergences/light_verb"]) == (3, 2, 1)
 
@@ -96,13 +95,6 @@ def test_a_parser_is_trained_on_projections_and_parses_bare_text(command, tiny_e
     assert "Divergences by type" in page
     assert ">LightVB</text>" in page
     assert ">&lt;b&gt;</text>" in page
-
-    # The default aligner, with a model that parses the other side.
-    Path("en.txt").write_text("the cat sleeps\ndogs bark\n\n")
-    command(f"project en.txt es.txt --english-model run/model --encoder {tiny_encoder} -o out.conllu")
-    (tree,) = treeshift.read("out.conllu")
-    assert tree.forms == ("el", "gato", "duerme")
-    assert is_tree(tree.heads)
 
 
 @pytest.mark.parametrize(

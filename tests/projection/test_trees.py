@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from parallel import parsed, projected
+from parallel import NO_RULES, parsed, projected
 from trees import all_trees, is_tree, keeps_subtrees_contiguous, random_tree, random_trees, tree
 
 from treeshift.projection.alignment.aligners import GivenLinks
@@ -21,7 +21,7 @@ def test_one_to_one_links_copy_the_tree_in_any_order():
         source = source.with_tree(source.heads, [name.replace("punct", "obj") for name in source.deprels])
         places = rng.permutation(len(source)).tolist()
         pair = Pair(source, Sentence.of(source.forms), LinkLine(list(enumerate(places)), "", 1))
-        result = next(project([pair], GivenLinks(), EMPTY_PACK))
+        result = next(project([pair], GivenLinks(), EMPTY_PACK, NO_RULES))
         for word, place in enumerate(places):
             head = source.heads[word] and places[source.heads[word] - 1] + 1
             found = result.tree.heads[place], result.tree.deprels[place], result.tree.upos[place]
@@ -130,4 +130,4 @@ def test_the_repair_finds_the_best_projective_tree():
 def test_a_chain_of_a_thousand_words():
     chain = tree(list(range(1000)))
     pair = Pair(chain, Sentence.of(chain.forms), LinkLine([(word, word) for word in range(1000)], "", 1))
-    assert next(project([pair], GivenLinks(), EMPTY_PACK)).tree.heads == chain.heads
+    assert next(project([pair], GivenLinks(), EMPTY_PACK, NO_RULES)).tree.heads == chain.heads

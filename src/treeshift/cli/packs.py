@@ -16,6 +16,7 @@ from treeshift.cli.options import (
     LinkFile,
     Model,
     Output,
+    Raw,
     SkipChecks,
     Target,
 )
@@ -32,6 +33,7 @@ def new(
     target: Target,
     name: Annotated[str, Option(help="The language's name.")] = "unnamed",
     output: Output = None,
+    raw: Raw = False,
     english_model: Model = None,
     aligner: AlignerName = "encoder",
     encoder: Encoder = ENCODER,
@@ -52,8 +54,8 @@ def new(
     if output and output.is_file():
         raise InputError(f"{output}: this file exists, and may hold your edits. Remove it, or give another name")
     inputs = ParallelText(
-        english=english,
-        translations=SentenceFile(target),
+        english=SentenceFile(english),
+        translations=SentenceFile(target, raw),
         english_model=english_model,
         aligner=aligner,
         encoder=encoder,
@@ -73,6 +75,7 @@ def check(
     pack: Annotated[str, Argument(metavar="PACK", help="A file, or a bundled pack's code.")],
     english: Annotated[Path | None, Argument(metavar="[ENGLISH]", help="CoNLL-U trees to try it on.")] = None,
     target: Annotated[Path | None, Argument(metavar="[TARGET]", help="Their translations.")] = None,
+    raw: Raw = False,
     skip_checks: SkipChecks = False,
 ) -> None:
     """Find the mistakes in a pack, and show how much of it a text uses.
@@ -95,7 +98,7 @@ def check(
     for mistake in likely_mistakes(language_pack):
         typer.echo(f"warning: {mistake}")
     if english and target:
-        inputs = ParallelText(english=english, translations=SentenceFile(target))
+        inputs = ParallelText(english=SentenceFile(english), translations=SentenceFile(target, raw))
         rules, words = count_usage(language_pack, inputs.pairs(ProjectionConfig(check_text=not skip_checks)))
         for name, count in rules.items():
             typer.echo(f"{count:8}  {name}")

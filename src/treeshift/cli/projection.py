@@ -22,6 +22,7 @@ from treeshift.cli.options import (
     Model,
     Output,
     PackFile,
+    Raw,
     SkipChecks,
     Target,
 )
@@ -46,6 +47,7 @@ def project(
     output: Output = None,
     language: Language = None,
     pack: PackFile = None,
+    raw: Raw = False,
     english_model: Model = None,
     aligner: AlignerName = "encoder",
     encoder: Encoder = ENCODER,
@@ -65,6 +67,7 @@ def project(
             help="Leave out trees with a smaller share of their arcs from English. For training, use 0.5.",
         ),
     ] = 0,
+    no_rules: Annotated[bool, Option("--no-rules", help="Let trees break UD's universal rules.")] = False,
     skip_checks: SkipChecks = False,
     device: Device = "auto",
 ) -> None:
@@ -89,8 +92,8 @@ def project(
     if pseudo_links and not pack:
         raise InputError("--pseudo-links needs the pack with which E′ was written")
     inputs = ParallelText(
-        english=english,
-        translations=SentenceFile(target),
+        english=SentenceFile(english),
+        translations=SentenceFile(target, raw),
         english_model=english_model,
         aligner=aligner,
         encoder=encoder,
@@ -101,7 +104,7 @@ def project(
     for path in filter(None, (output, write_links)):
         refuse_to_overwrite(path, [*inputs.files, *filter(None, [pack])])
     language_pack = read_pack(pack) if pack else None
-    config = ProjectionConfig(check_text=not skip_checks)
+    config = ProjectionConfig(check_text=not skip_checks, ud_rules=not no_rules)
     inputs.check(config)
     if inputs.runs_a_network:
         tune_process()
@@ -138,6 +141,7 @@ def rewrite(
     output: Output = None,
     language: Language = None,
     pack: PackFile = None,
+    raw: Raw = False,
     english_model: Model = None,
     conllu: Annotated[bool, Option("--conllu", help="Write trees, with each word's origin in MISC.")] = False,
     skip_checks: SkipChecks = False,
@@ -157,7 +161,9 @@ def rewrite(
         raise InputError("give --language or --pack. `treeshift pack new` drafts a pack")
     path = pack_path(str(pack or language))
     language_pack = read_pack(path)
-    inputs = ParallelText(english=english, translations=SentenceFile(target), english_model=english_model)
+    inputs = ParallelText(
+        english=SentenceFile(english), translations=SentenceFile(target, raw), english_model=english_model
+    )
     if output:
         refuse_to_overwrite(output, [*inputs.files, path])
     pairs = inputs.pairs(ProjectionConfig(check_text=not skip_checks))

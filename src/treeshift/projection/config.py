@@ -53,6 +53,19 @@ class RepairConfig:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RuleCostsConfig:
+    """What it costs to change a projected tree that breaks UD's rules."""
+
+    grandparent: Positive = 1.0  # attaching a word to its head's head
+    other_head: Positive = 1.0  # attaching it to any other word,
+    log_distance: NonNegative = 0.5  # and this more for each unit of the log of their distance
+    punctuation_factor: Positive = 0.1  # the share of these costs that punctuation pays
+    other_relation: Positive = 0.5  # giving it a relation that is usual for its tag
+    guessed_relation: NonNegative = 0.25  # this much less, where its arc has no exact counterpart in E′
+    dep: Positive = 4.0  # giving it `dep`; an unusual relation costs twice this
+
+
+@dataclass(frozen=True, kw_only=True)
 class DraftingConfig:
     """How a pack is read off word links."""
 
@@ -77,6 +90,8 @@ class ProjectionConfig:
     eflomal_prefix: Count = 5  # the letters of a word that eflomal sees: a stand-in for stemming
     placeholder_reach: Count = 4  # how far from its companion's translation a placeholder's word may stand
     repair: RepairConfig = RepairConfig()
+    ud_rules: bool = True  # make the trees obey UD's universal rules
+    rule_costs: RuleCostsConfig = RuleCostsConfig()
     drafting: DraftingConfig = DraftingConfig()
 
 

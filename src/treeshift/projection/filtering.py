@@ -1,48 +1,60 @@
 """Choose the projected trees that are good enough to train on, and summarise the projection."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from treeshift.projection.config import ProjectionConfig
 from treeshift.projection.inputs import ParallelText
 from treeshift.projection.pipeline import Projection, project
 from treeshift.projection.rules.format import DIVERGENCES
 from treeshift.projection.rules.packs import Pack, read_pack, universal_rules
+from treeshift.runtime.cache import Cache
 from treeshift.runtime.files import write_json
+from treeshift.treebank.reading import read
 from treeshift.treebank.sentence import Sentence
 from treeshift.treebank.writing import write
 
-TREES, SUMMARY = "projected.conllu", "summary.json"
+_TREES, _SUMMARY = "projected.conllu", "summary.json"
 
 _EXAMPLES = 4
 _READABLE_LENGTH, _LONGEST_EXAMPLE = 8, 60  # words
 _NO_RULE = ""
 
 
-def write_training_trees(
-    text: ParallelText,
-    pack: Path | None,
-    config: ProjectionConfig,
-    min_coverage: float,
-    limit: int | None,
-    folder: Path,
+class ProjectedTreebank(NamedTuple):
+    trees: list[Sentence]
+    summary: dict[str, Any]  # what `Summary.content` returns
+
+
+def project_treebank(
+    text: ParallelText, pack: Path | None, config: ProjectionConfig, min_coverage: float, cache: Cache
+) -> ProjectedTreebank:
+    """Give the translations trees, and keep those whose coverage is `min_coverage` or more. There may be none.
+
+    With no pack, one is drafted from the text.
+    """
+    folder = cache.folder("projection", _write_treebank, text, pack, config, min_coverage)
+    return ProjectedTreebank(read(folder / _TREES), json.loads((folder / _SUMMARY).read_bytes()))
+
+
+def _write_treebank(
+    text: ParallelText, pack: Path | None, config: ProjectionConfig, min_coverage: float, folder: Path
 ) -> None:
-    """Project the first `limit` pairs. Write the kept trees to `folder / TREES`, and the summary to `SUMMARY`."""
     language_pack = read_pack(pack) if pack else None
     summary = Summary(language_pack)
 
     def kept_trees() -> Iterator[Sentence]:
-        for projection in project(islice(text.pairs(config), limit), text.make_aligner(), language_pack, config):
+        for projection in project(text.pairs(config), text.make_aligner(), language_pack, config):
             kept = is_kept(projection, min_coverage)
             summary.add(projection, kept)
             if kept:
                 yield projection.tree
 
-    write(kept_trees(), folder / TREES)
-    write_json(folder / SUMMARY, summary.content())
+    write(kept_trees(), folder / _TREES)
+    write_json(folder / _SUMMARY, summary.content())
 
 
 def is_kept(projection: Projection, min_coverage: float) -> bool:

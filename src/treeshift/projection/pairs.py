@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from treeshift.runtime.errors import InputError
+from treeshift.text.metadata import comment_of
 from treeshift.treebank.fields import error_at
 from treeshift.treebank.lines import numbered_lines
 from treeshift.treebank.sentence import Sentence
@@ -57,6 +58,11 @@ class Pair(NamedTuple):
     given: LinkLine | None = None
 
 
+def is_running_text(sentence: Sentence) -> bool:
+    """Whether treeshift split this line into its words. A tokenised line has no `# text`."""
+    return sentence.one_line and comment_of(sentence, "text") is not None
+
+
 def read_links(path: str | Path) -> Iterator[LinkLine]:
     for number, line in numbered_lines(path):
         sure: set[tuple[int, int]] = set()
@@ -91,7 +97,8 @@ def pair_up(english: Iterable[Sentence], target: Iterable[Sentence], links: str 
         given = next(lines, None) if lines else None
         if lines and not given:
             raise InputError(f"{links}: the file ends after {count - 1} lines, but there are more sentence pairs")
-        yield Pair(source, translation, given)
+        is_held_out = not translation and not translation.one_line  # rather than an empty line of the file
+        yield Pair(source, translation, None if is_held_out else given)
     if extra := next((line for line in lines or () if line.links), None):
         raise error_at(extra.file, extra.line, None, f"there are links here, but only {count} sentence pairs")
 

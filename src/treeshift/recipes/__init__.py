@@ -49,6 +49,14 @@ class ParserConfig:
     decoder: DecoderConfig = _GRAPH
     training: TrainingConfig = field(default_factory=TrainingConfig)
 
+    def __post_init__(self) -> None:
+        if isinstance(self.features, TagsConfig):
+            self.require_tags("features=tags gives the parser nothing else to read")
+
+    def require_tags(self, reason: str) -> None:
+        if not self.features.tag_size:
+            raise InputError(f"features.tag_size=0 hides the tags, but {reason}")
+
     def require_arc_scores(self, reason: str) -> None:
         if not self.decoder.scores_arcs:
             raise InputError(f"{reason}, and decoder={self.decoder.name} has none. Use decoder=graph")

@@ -1,6 +1,5 @@
 """DUSTer (Dorr et al. 2003): project English trees onto their translations, and train a parser that needs no tags."""
 
-import json
 import math
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,8 +10,8 @@ from treeshift.parsing.features.pretrained import PretrainedConfig
 from treeshift.parsing.features.tags import TagsConfig
 from treeshift.parsing.parser import Member
 from treeshift.projection.config import ProjectionConfig
-from treeshift.projection.filtering import SUMMARY, TREES, write_training_trees
-from treeshift.projection.inputs import ParallelText, choose_pack
+from treeshift.projection.filtering import project_treebank
+from treeshift.projection.inputs import ParallelText, SentenceFile, choose_pack
 from treeshift.projection.rules.packs import pack_path, read_pack
 from treeshift.recipes import Outcome, ParserConfig, RecipeConfig, TargetData
 from treeshift.recipes.common.features import WordFeatures
@@ -23,10 +22,12 @@ from treeshift.training.context import Context
 from treeshift.training.fitting import fit
 from treeshift.training.mixture import Mixture
 from treeshift.training.parser_module import OptimizerConfig, TrainingConfig
-from treeshift.treebank.reading import read
+from treeshift.treebank.sentence import BLANK
+from treeshift.treebank.writing import serialize
 
 _TRAINING = TrainingConfig(optimizer=OptimizerConfig(batch_words=500), max_epochs=30)
 _PARSER = ParserConfig(features=PretrainedConfig(), training=_TRAINING)
+_OWN_TAGS = "The translations had tags, which were kept and trained on, so scores are not those of bare translations."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,17 +64,14 @@ def check(sources: Mixture, target: TargetData, config: DusterConfig) -> None:
 def duster_recipe(sources: Mixture, target: TargetData, config: DusterConfig, context: Context) -> Outcome:
     """Project `config.english` onto `target.parallel`, and train on the trees that are covered well enough."""
     text, pack = _parallel_text(target, config, context.device.type), choose_pack(target.name, config.pack)
-    folder = context.cache.folder(
-        "projection", write_training_trees, text, pack, config.projection, config.min_coverage, None
-    )
-    summary = json.loads((folder / SUMMARY).read_bytes())
-    if not summary["kept"]:
+    trees, summary = project_treebank(text, pack, config.projection, config.min_coverage, context.cache)
+    if not trees:
         raise InputError(f"no projected tree reaches method.min_coverage={config.min_coverage}. Are the sides in step?")
 
     features = WordFeatures(config.parser, target, context)
-    projected = features.of_target(Dataset.of_trees(read(folder / TREES)))
+    projected = features.of_target(Dataset.of_trees(trees))
     vocabulary = projected.trees.vocabulary
-    epochs = max(config.min_epochs, math.ceil(config.training_words / len(projected.trees.tags)))
+    epochs = _epochs(len(projected.trees.tags), config)
     model = features.new_model(vocabulary, replace(features.inputs, tag_size=0))
     model = fit("parser", model, Mixture.of(projected), config.parser.training.adjusted(epochs=epochs), context)
 
@@ -83,17 +81,25 @@ def duster_recipe(sources: Mixture, target: TargetData, config: DusterConfig, co
         features.parser(vocabulary, Member(model.network)),
         metrics=metrics,
         curves=model.curves,
-        artifacts={TREES: (folder / TREES).read_text(encoding="utf-8")},
+        artifacts={"projected.conllu": "".join(map(serialize, trees))},
+        notes=[_OWN_TAGS] if any(set(sentence.upos) != {BLANK} for sentence in target.text) else [],
         sections={"duster": summary},
     )
+
+
+def _epochs(words: int, config: DusterConfig) -> int:
+    """Return the epochs in which the parser reads `training_words`. Each reads a small treebank several times."""
+    optimizer = config.parser.training.optimizer
+    readings = math.ceil((optimizer.min_batches - 1) * optimizer.batch_words / words) or 1
+    return max(config.min_epochs, math.ceil(config.training_words / (readings * words)))
 
 
 def _parallel_text(target: TargetData, config: DusterConfig, device: str = "auto") -> ParallelText:
     if not config.english:
         raise InputError("method=duster needs the English side of the parallel text. Give method.english=FILE")
-    encoder_folder = user_path(config.encoder)
+    encoder_folder = user_path(config.encoder)  # as a Path, so that the cache follows its files
     return ParallelText(
-        english=config.english,
+        english=SentenceFile(config.english),
         translations=target.parallel or target.text,
         english_model=config.english_model,
         aligner=config.aligner,

@@ -35,6 +35,7 @@ class GrammarConfig(RecipeConfig, GrammarSearchConfig):
     ensemble: EnsembleConfig = field(default_factory=EnsembleConfig)
 
     def __post_init__(self) -> None:
+        self.parser.require_tags("method=grammar weighs the words against them")
         if self.tags_parser:
             self.parser.require_arc_scores("method=grammar with method.tags_parser=true averages arc scores")
             if getattr(self.parser.features, "fine_tune", False):

@@ -20,6 +20,7 @@ class LagraRelaxConfig(RecipeConfig, RelaxationConfig):
     sentences: Count = 5000
 
     def __post_init__(self) -> None:
+        self.parser.require_tags("method=lagrarelax biases arcs by them")
         self.parser.require_arc_scores("method=lagrarelax biases arc scores")
 
 

@@ -12,7 +12,7 @@ import torch
 
 from treeshift.parsing.embedders import WordEmbedder
 from treeshift.parsing.embedding import Inputs
-from treeshift.runtime.bounds import Count, Fraction
+from treeshift.runtime.bounds import Count, Fraction, Natural
 from treeshift.runtime.cache import Cache
 
 Role = Literal["source", "target"]
@@ -21,7 +21,8 @@ Role = Literal["source", "target"]
 @dataclass(frozen=True, kw_only=True)
 class FeaturesConfig:
     name: str
-    tag_size: Count = 50
+    tag_size: Natural = 50
+    """With 0, the parser reads no tags, and predicts them instead."""
     word_dropout: Fraction = 0.0
     sample_words: Count = 25_000
     """How much of the target's text is read for its mean vector and for self-training."""

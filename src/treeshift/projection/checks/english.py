@@ -28,7 +28,7 @@ def with_ud_trees(pairs: Iterable[Pair], remedy: str) -> Iterator[Pair]:
 
 def _check(sentence: Sentence) -> None:
     if sentence and set(sentence.heads) == {NO_HEAD}:
-        raise sentence.error("the English side has no tree. Parse it first, or name a model to parse it with")
+        raise sentence.error("the English side has no tree. Give --english-model (in a run, method.english_model)")
     check_tree(sentence)
     if not _TAGS.issuperset(sentence.upos):
         word, tag = next((word, tag) for word, tag in enumerate(sentence.upos) if tag not in _TAGS)

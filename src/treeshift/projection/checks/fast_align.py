@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from treeshift.projection.pairs import Pair
+from treeshift.projection.pairs import Pair, is_running_text
 from treeshift.projection.rules.packs import fold_case
 from treeshift.treebank.sentence import Sentence
 
@@ -27,7 +27,10 @@ def without_other_halves(pair: Pair) -> Pair:
 
 
 def _is_joined(sentence: Sentence) -> bool:
-    return sentence.one_line and SEPARATOR in " ".join(sentence.forms)
+    joined = sentence.one_line and SEPARATOR in " ".join(sentence.forms)
+    if joined and is_running_text(sentence):
+        raise sentence.error(f"this is a fast_align line, with '{SEPARATOR}'. Running text needs a file for each side")
+    return joined
 
 
 def _halves(line: Sentence) -> list[Sentence]:

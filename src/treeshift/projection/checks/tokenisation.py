@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
+from treeshift.projection.pairs import is_running_text
 from treeshift.treebank.sentence import Sentence
 
 # A colon, and ? or ! within a line, are letters in some orthographies. A full stop within a line may abbreviate.
@@ -22,7 +23,7 @@ def find_untokenised(sentences: Sequence[Sentence]) -> tuple[Sentence, str] | No
 
     One such line proves little, since a tokenised line may end in an abbreviation.
     """
-    lines = [sentence for sentence in sentences if sentence.one_line and sentence.forms]
+    lines = [sentence for sentence in sentences if sentence and sentence.one_line and not is_running_text(sentence)]
     needed = min(_LONGEST_RUN, max(2, len(lines) // 2))
     surplus, first = 0, None
     for sentence in lines:

@@ -10,6 +10,8 @@ from treeshift.projection.pairs import Pair, UnequalSidesError
 from treeshift.runtime.errors import InputError
 
 _WINDOW, _OVERLAP = 2000, 200  # pairs
+_TO_SPLIT_TARGET = "To have it split, give --raw (in a run, data.raw=true) and no links"
+_TO_SPLIT_ENGLISH = "To have it split and parsed, give --english-model (in a run, method.english_model) and no links"
 _IF_WRONG = "If the text is right as it is, give --skip-checks (in a run, method.projection.check_text=false)"
 
 
@@ -38,10 +40,10 @@ def checked(pairs: Iterable[Pair], config: ProjectionConfig) -> Iterator[Pair]:
 
 def _check(pairs: Sequence[Pair], config: ProjectionConfig) -> None:
     english, target = [pair.english for pair in pairs], [pair.target for pair in pairs]
-    if found := find_untokenised(target) or find_untokenised(english):
-        line, word = found
-        cause = f"the text is not tokenised, as '{word}' shows. Put spaces between all words and punctuation"
-        raise line.error(f"{cause}. {_IF_WRONG}")
+    for side, remedy in ((target, _TO_SPLIT_TARGET), (english, _TO_SPLIT_ENGLISH)):
+        if found := find_untokenised(side):
+            line, word = found
+            raise line.error(f"the text is not tokenised, as '{word}' shows. {remedy}. {_IF_WRONG}")
     if parting := find_parting(pairs, config.step):
         raise InputError(f"{_out_of_step(pairs, parting)}. {_IF_WRONG}")
 

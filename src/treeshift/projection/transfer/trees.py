@@ -1,6 +1,7 @@
 """Project a tree across links (Hwa et al. 2005). A `source` is a word of E′, and a `word` one of the target."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from treeshift.projection.config import RepairConfig
 from treeshift.projection.pairs import Links
@@ -9,7 +10,7 @@ from treeshift.projection.rules.pseudo_english import PseudoEnglish
 from treeshift.projection.rules.words import FUNCTION_RELATIONS, FUNCTION_TAGS, PUNCTUATION, Attachments
 from treeshift.projection.transfer.attaching import attach_function_words
 from treeshift.projection.transfer.repair import ROOT, UNATTACHED, PartialTree, repair
-from treeshift.treebank.sentence import BLANK, Sentence
+from treeshift.treebank.sentence import UPOS, Sentence
 
 # Pairs of an English tag and a pack's tag. A link between them makes the listed word a content word after all:
 # "has" may be a verb, and "this" a pronoun.
@@ -18,10 +19,16 @@ _PROMOTIONS = frozenset(
 )
 
 
+class ProjectedTree(NamedTuple):
+    tree: Sentence
+    coverage: float  # the share of content words whose arc came from E′ and survived the repair
+    guessed: frozenset[int]  # the content words whose arc has no exact counterpart in E′
+
+
 def project_tree(
     pseudo: PseudoEnglish, target: Sentence, listed: Attachments, links: Links, pack: Pack, config: RepairConfig
-) -> tuple[Sentence, float]:
-    """Return the target with a tree, and its coverage: the share of content words whose arc came from E′."""
+) -> ProjectedTree:
+    """Give the target a tree and tags. The UD tags that it has already are kept."""
     english, top_down = pseudo.tree, _top_down(pseudo.tree)
     content_links, function_links = _split_links(pseudo, listed, links, pack)
     tags = [(entry or pack.unlinked).upos for entry in listed]
@@ -42,8 +49,11 @@ def project_tree(
     english_content = sum(relation != "punct" and relation not in FUNCTION_RELATIONS for relation in english.relations)
     coverage = kept_arcs / max(len(content), english_content - len(pseudo.split_words))
     projected = target.with_tree([head + 1 for head in tree.heads], tree.deprels)
-    upos = tuple(tag if given == BLANK else given for given, tag in zip(target.upos, tree.tags, strict=True))
-    return replace(projected, upos=upos), coverage
+    upos = tuple(given if given in UPOS else tag for given, tag in zip(target.upos, tree.tags, strict=True))
+    exact = {
+        word for word, source in source_of.items() if tree.heads[word] == translation_of.get(english.heads[source] - 1)
+    }
+    return ProjectedTree(replace(projected, upos=upos), coverage, frozenset(content) - exact)
 
 
 def _top_down(tree: Sentence) -> list[int]:

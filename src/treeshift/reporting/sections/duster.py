@@ -6,6 +6,12 @@ from treeshift.reporting.examples import Tree
 from treeshift.reporting.render.blocks import BLUE, Block, Cell, Chart, Column, Drawings, Table, axis, bars, categories
 from treeshift.reporting.render.drawing import draw_linked
 
+_KEY = (
+    "Above, rules turn the English tree into pseudo-English (E′), in the target's word order. Below, E′ is aligned "
+    "with the translation, which takes its arcs across the links. A word of E′ such as LightVB is a placeholder for "
+    "any word of that class. A word with no link is attached by the language pack."
+)
+
 
 def blocks(content: dict[str, Any]) -> list[Block]:
     counts = content["divergences"]
@@ -28,6 +34,7 @@ def blocks(content: dict[str, Any]) -> list[Block]:
             draw_linked(english, pseudo, example["origins"], ("English", "E′")),
             draw_linked(pseudo, target, example["links"], ("E′", "Projected")),
         ]
-        note = f"Rules: {', '.join(example['rules']) or 'none'}."
+        rules = f"Rules that applied: {', '.join(example['rules']) or 'none'}."
+        note = f"{_KEY} {rules}" if number == 1 else rules
         found.append(Drawings(f"Projection {number}", note, pictures, wide=True))
     return found
