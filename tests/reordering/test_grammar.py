@@ -9,7 +9,7 @@ from treeshift.parsing.dataset import Dataset
 from treeshift.parsing.embedders.familiarity import familiarity
 from treeshift.reordering.grammar import file
 from treeshift.reordering.grammar.classes import UNMOVED, by_name, has_relation, has_tag, overlay, own_probabilities
-from treeshift.reordering.grammar.function_words import drop_function_words, matching_rates
+from treeshift.reordering.grammar.function_words import drop_function_words, matching_shares
 from treeshift.reordering.grammar.search import SearchConfig, search
 from treeshift.reordering.grammar.transforms import (
     EstimatedGrammar,
@@ -101,7 +101,7 @@ def test_parses_pass_their_order_on_but_for_what_is_stated():
 
 def test_thinning_matches_a_text_without_articles():
     text = drop_function_words(ENGLISH, np.array(ENGLISH.vocabulary.tags) != "DET", rng())
-    result = drop_function_words(ENGLISH, matching_rates(ENGLISH, text), rng())
+    result = drop_function_words(ENGLISH, matching_shares(ENGLISH, text), rng())
     assert has_tag(result, "DET").sum() < 0.05 * has_tag(ENGLISH, "DET").sum()
     assert (~has_tag(result, "DET")).sum() == (~has_tag(ENGLISH, "DET")).sum()
 

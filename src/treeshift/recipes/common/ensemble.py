@@ -27,13 +27,14 @@ class EnsembleConfig:
     tags_label_factor: NonNegative = 0.5
     """Scales the tags parser's share for relations, about which tags say less than about heads."""
     ridge: Positive = 1000.0
+    """The penalty of the linear map from vectors to tags, whose success on the target is the familiarity."""
     words: Count = 30_000
     """How many words familiarity is measured on."""
 
 
 @dataclass(frozen=True)
 class Ensemble(Findings):
-    """Networks that go through the same training, each with its share of the scores."""
+    """Networks that go through the same training, each with its share of the scores, and what they logged."""
 
     members: Sequence[Member]
 
@@ -56,9 +57,9 @@ def build_ensemble(
     if not with_tags_parser or text.vectors is None:
         return Ensemble([Member(on_features)])
     on_tags = features.new_model(sources.vocabulary, Inputs(features.inputs.tag_size)).network
-    known = familiarity([part.dataset for part in sources.parts], text, config.ridge, config.words)
-    lexical_share = round(float(np.interp(known, config.familiarity_range, (0, config.max_lexical_share))), 2)
-    metrics = {"ensemble/familiarity": known, "ensemble/lexical_share": lexical_share}
+    measured = familiarity([part.dataset for part in sources.parts], text, config.ridge, config.words)
+    lexical_share = round(float(np.interp(measured, config.familiarity_range, (0, config.max_lexical_share))), 2)
+    metrics = {"ensemble/familiarity": measured, "ensemble/lexical_share": lexical_share}
     if not lexical_share:
         note = "The word vectors do not know the target, so the parser reads its tags alone."
         return Ensemble([Member(on_tags)], metrics=metrics, notes=[note])

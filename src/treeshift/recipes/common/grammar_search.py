@@ -9,7 +9,7 @@ import numpy as np
 from treeshift.recipes import Findings
 from treeshift.reordering.grammar import file
 from treeshift.reordering.grammar.classes import by_name, overlay, own_probabilities
-from treeshift.reordering.grammar.function_words import drop_function_words, matching_rates
+from treeshift.reordering.grammar.function_words import KEEP_ALL, drop_function_words, matching_shares
 from treeshift.reordering.grammar.search import SearchConfig, SearchResult, search
 from treeshift.reordering.grammar.transforms import Grammar
 from treeshift.runtime.bounds import NonNegative
@@ -22,6 +22,7 @@ class GrammarSearchConfig:
     search: bool = True
     """If false, the grammar is the source's own but for what is stated."""
     penalty: NonNegative = 0.4
+    """On the distance from the search's starting grammar, since tags alone leave many sides open."""
     coordinate_ascent: SearchConfig = field(default_factory=SearchConfig)
     thin: bool = True
     """Drop function words that the target lacks from the trees that are trained on."""
@@ -33,6 +34,8 @@ class GrammarSearchConfig:
 
 @dataclass(frozen=True)
 class FoundGrammar(Findings):
+    """The search's result, with the curve, the file and the report's section that show it."""
+
     grammar: Grammar
     stated: Floats
     """The user's probability for each class, or NaN."""
@@ -45,16 +48,17 @@ class FoundGrammar(Findings):
 def find_grammar(trees: TreeArrays, text: TreeArrays, config: GrammarSearchConfig, context: Context) -> FoundGrammar:
     """Search for the grammar under which the source `trees` best predict the tags of `text`."""
     stated = read_stated(config, trees.vocabulary)
-    rates = matching_rates(trees, text) if config.thin else np.ones(1)
-    probabilities, curves = overlay(own_probabilities(trees), stated), {}
+    kept_shares = matching_shares(trees, text) if config.thin else KEEP_ALL
+    probabilities = overlay(own_probabilities(trees), stated)
+    curves = {}
     if config.search:
         probabilities, fitness = context.cache(
-            "search", _search, trees, text, stated, rates, config.penalty, config.coordinate_ascent, context.seed
+            "search", _search, trees, text, stated, kept_shares, config.penalty, config.coordinate_ascent, context.seed
         )
         curves["grammar"] = [{"step": step, "fitness": value} for step, value in enumerate(fitness.tolist())]
     rows = file.rows_of(trees, probabilities, stated)
     return FoundGrammar(
-        Grammar(probabilities, rates),
+        Grammar(probabilities, kept_shares),
         stated,
         curves=curves,
         artifacts={"grammar.yaml": file.to_text(rows)},
@@ -64,7 +68,7 @@ def find_grammar(trees: TreeArrays, text: TreeArrays, config: GrammarSearchConfi
 
 def read_stated(config: GrammarSearchConfig, vocabulary: Vocabulary) -> Floats:
     """Return the probability that the user gave each class, and NaN for the others."""
-    for start in config.coordinate_ascent.starts or ():
+    for start in config.coordinate_ascent.starts or ():  # only to refuse a misspelt class, which would be ignored
         for name, probability in start.items():
             file.probability_of(name, probability, vocabulary, "method.coordinate_ascent.starts")
     stated = file.read(config.grammar, vocabulary) if config.grammar else {}
@@ -73,7 +77,13 @@ def read_stated(config: GrammarSearchConfig, vocabulary: Vocabulary) -> Floats:
 
 
 def _search(
-    trees: TreeArrays, text: TreeArrays, stated: Floats, rates: Floats, penalty: float, config: SearchConfig, seed: int
+    trees: TreeArrays,
+    text: TreeArrays,
+    stated: Floats,
+    kept_shares: Floats,
+    penalty: float,
+    config: SearchConfig,
+    seed: int,
 ) -> SearchResult:
     rng = np.random.default_rng(seed)
-    return search(drop_function_words(trees, rates, rng), text, stated, penalty, config, rng)
+    return search(drop_function_words(trees, kept_shares, rng), text, stated, penalty, config, rng)

@@ -35,11 +35,13 @@ class SearchConfig:
     trees: Count = 4000
     """How many source trees are laid out to score a grammar."""
     values: tuple[Probability, ...] = (0.0, 0.15, 0.5, 0.85, 1.0)
+    """The probabilities of following the head that are tried for each class."""
     rounds: Natural = 3
     min_share: Probability = 0.0005
     """A class with a smaller share of the words keeps its starting value."""
     prior_count: Positive = 5.0
     lower_order_weight: Probability = 0.2
+    """This and `prior_count` smooth the trigram model."""
     starts: tuple[Mapping[str, Probability], ...] | None = None
     """What differs from the source's grammar at each start. By default, four of the world's common orders."""
 
@@ -68,6 +70,7 @@ def search(
     curve = []
 
     def ascend(start: Floats) -> tuple[float, Floats]:
+        """Try each value for one class at a time, keeping any gain. Return the fitness and the grammar reached."""
         best_fitness, best = likelihood(start), start
         curve.append(best_fitness)
         for _ in range(config.rounds):

@@ -12,7 +12,8 @@ def side_thresholds(trees: TreeArrays, groups: Ints, rng: np.random.Generator) -
     Within a group the thresholds are uniform, and lowest for the words that follow now, so the trees' own probabilities
     give back its own sides. A threshold outside [0, 1] pins a word.
     """
-    own = (np.bincount(groups, trees.follows_head) / np.bincount(groups).clip(1))[groups]
+    share_following = np.bincount(groups, trees.follows_head) / np.bincount(groups).clip(1)
+    own = share_following[groups]
     uniform = rng.random(len(groups))
     thresholds = np.where(trees.follows_head, uniform * own, own + uniform * (1 - own))
     return np.where(has_relation(trees, *UNMOVED), np.where(trees.follows_head, -1, 2), thresholds)

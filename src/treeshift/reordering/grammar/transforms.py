@@ -6,7 +6,7 @@ import numpy as np
 
 from treeshift.reordering.grammar import siblings
 from treeshift.reordering.grammar.classes import UNMOVED, has_relation, has_tag, overlay, word_classes
-from treeshift.reordering.grammar.function_words import drop_function_words, random_rates
+from treeshift.reordering.grammar.function_words import KEEP_ALL, drop_function_words, random_shares
 from treeshift.reordering.grammar.sides import side_thresholds
 from treeshift.reordering.linearisation import lay_out
 from treeshift.runtime.bounds import Count, Positive, Probability
@@ -14,12 +14,14 @@ from treeshift.treebank.arrays import Floats, Ints, TreeArrays
 
 
 class OrderTransform:
+    """Rewrites source trees as another language would have them. A subclass chooses the words and their order."""
+
     def __call__(self, trees: TreeArrays, rng: np.random.Generator) -> TreeArrays:
         """Return trees to train on: with fewer function words, reordered, and relabelled where UD requires it."""
-        trees = drop_function_words(trees, self.keep_rates(trees, rng), rng)
+        trees = drop_function_words(trees, self.shares_to_keep(trees, rng), rng)
         return _relabel_head_initial_compounds(trees.reordered(self.order(trees, rng)))
 
-    def keep_rates(self, trees: TreeArrays, rng: np.random.Generator) -> Floats:
+    def shares_to_keep(self, trees: TreeArrays, rng: np.random.Generator) -> Floats:
         """Return the share of words to keep, by tag or by sentence and tag."""
         raise NotImplementedError
 
@@ -47,8 +49,8 @@ class RandomOrder(OrderTransform):
     config: RandomOrderConfig
     drops_function_words: bool = True
 
-    def keep_rates(self, trees: TreeArrays, rng: np.random.Generator) -> Floats:
-        return random_rates(trees, self.config.scarce_share, rng) if self.drops_function_words else np.ones(1)
+    def shares_to_keep(self, trees: TreeArrays, rng: np.random.Generator) -> Floats:
+        return random_shares(trees, self.config.scarce_share, rng) if self.drops_function_words else KEEP_ALL
 
     def order(self, trees: TreeArrays, rng: np.random.Generator) -> Ints:
         config, words = self.config, len(trees.tags)
@@ -68,11 +70,11 @@ class Grammar(OrderTransform):
 
     probabilities: Floats
     """For each class of dependent, the probability that it follows its head."""
-    rates: Floats
+    kept_shares: Floats
     """For each tag, the share of words to keep."""
 
-    def keep_rates(self, trees: TreeArrays, rng: np.random.Generator) -> Floats:
-        return self.rates
+    def shares_to_keep(self, trees: TreeArrays, rng: np.random.Generator) -> Floats:
+        return self.kept_shares
 
     def order(self, trees: TreeArrays, rng: np.random.Generator) -> Ints:
         classes = word_classes(trees)
@@ -96,11 +98,12 @@ class EstimatedGrammar(OrderTransform):
     parses: TreeArrays
     stated: Floats
     """The user's probability for each class, which outranks the parses, or NaN."""
-    rates: Floats
+    kept_shares: Floats
+    """For each tag, the share of words to keep."""
     config: EstimationConfig
 
-    def keep_rates(self, trees: TreeArrays, rng: np.random.Generator) -> Floats:
-        return self.rates
+    def shares_to_keep(self, trees: TreeArrays, rng: np.random.Generator) -> Floats:
+        return self.kept_shares
 
     def order(self, trees: TreeArrays, rng: np.random.Generator) -> Ints:
         contexts = _contexts(trees)
