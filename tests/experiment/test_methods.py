@@ -105,6 +105,13 @@ def test_a_combination_that_makes_no_sense_is_refused(train, overrides, reason):
         train(overrides)
 
 
+def test_a_treebank_without_its_words_is_refused_by_a_parser_that_reads_words(train, slices, tmp_path):
+    trees = treeshift.read(slices / "en-train.conllu")
+    treeshift.write([replace(tree, forms=("_",) * len(tree)) for tree in trees], tmp_path / "blank.conllu")
+    with pytest.raises(treeshift.InputError, match="use features=tags"):
+        train(f"method=baseline PRETRAINED source.train={tmp_path / 'blank.conllu'}")
+
+
 def test_each_step_of_the_grammar_method_can_be_switched_off(train, tmp_path):
     steps = "method.many_orders=false method.search=false method.adapt=false method.self_training=0"
     train(f"method=grammar {steps}", "none")

@@ -11,11 +11,12 @@ from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.network import Architecture
 from treeshift.parsing.parser import Member, Parser
 from treeshift.recipes import ParserConfig, TargetData
+from treeshift.runtime.errors import InputError
 from treeshift.training.context import Context
 from treeshift.training.fitting import Model
 from treeshift.training.mixture import Mixture
 from treeshift.treebank.arrays import Floats, Vocabulary
-from treeshift.treebank.sentence import Sentence
+from treeshift.treebank.sentence import BLANK, Sentence
 
 
 class WordFeatures:
@@ -59,6 +60,16 @@ class WordFeatures:
         return self._embed(Dataset.of_text(self.text_sample, Vocabulary((), ()), tagged=False), self._embedder).mean
 
     def _embed(self, dataset: Dataset, embedder: WordEmbedder | None) -> Dataset:
+        if (embedder or self.inputs.tuned) and _is_delexicalised(dataset):
+            raise InputError(
+                f"features={self._config.features.name} reads words, but the source or target has only '_' for them. "
+                "Merge the treebank's text into it, as its README says, or use features=tags"
+            )
         if embedder:
             return with_vectors(dataset, embedder.exact if self._context.exact else embedder, self._context.cache)
         return dataset if self.inputs.tuned else dataset.tags_only()  # an encoder that is fine-tuned reads the forms
+
+
+def _is_delexicalised(dataset: Dataset) -> bool:
+    """Whether no word has a form, as in the UD treebanks whose text has a licence of its own."""
+    return dataset.forms is not None and all(form == BLANK for forms in dataset.forms.sentences for form in forms)
