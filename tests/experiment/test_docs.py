@@ -12,7 +12,7 @@ from jobs import ROOT, SAMPLE, Command
 import treeshift
 from treeshift.experiment import entry
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 JOBS = re.compile(r"python (train|reorder)\.py|treeshift (train|reorder|similarity)")
 # These need a server, a GPU or a cluster, or start many processes; other tests run them as far as is possible here.
 ONLY_COMPOSED = re.compile(r"trainer=ddp|hydra/launcher")
