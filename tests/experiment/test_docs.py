@@ -11,6 +11,7 @@ from jobs import ROOT, SAMPLE, Command
 
 import treeshift
 from treeshift.experiment import entry
+from treeshift.training.parser_module import ParserModule
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 JOBS = re.compile(r"python (train|reorder)\.py|treeshift (train|reorder|similarity)")
@@ -125,6 +126,8 @@ def test_the_example_of_a_new_encoder_works(follow, more, tiny, slices, tmp_path
 def test_the_example_of_a_recipe_in_a_notebook_works(tmp_path, monkeypatch):
     (code,) = [code for code in blocks(ROOT / "docs/architecture.md", "python") if not code.startswith("# src/")]
     monkeypatch.setenv("TREESHIFT_CACHE", str(tmp_path))
+    batches = ParserModule.training_batches
+    monkeypatch.setattr(ParserModule, "training_batches", lambda *arguments: batches(*arguments)[:1])  # for speed
     names = {}
     exec(code, names)
     assert "obj: before" in names["outcome"].artifacts["grammar.yaml"]

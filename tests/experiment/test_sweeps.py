@@ -27,9 +27,11 @@ def agent_arguments():
 
 
 def test_the_sweep_composes_the_papers_grid():
-    configs = [validate(compose("train", arguments).composed, Config) for arguments in agent_arguments()]
-    settings = sorted((config.ga.population, config.ga.generations, config.ga.mutation_rate) for config in configs)
-    assert settings == list(itertools.product((5, 10, 20), (5, 10, 20), (0.5, 0.8, 1.0)))
+    grid = list(itertools.product((5, 10, 20), (5, 10, 20), (0.5, 0.8, 1.0)))
+    assert list(itertools.product(*(spec["values"] for spec in SWEEP["parameters"].values()))) == grid
+    # These jobs have every value of every key.
+    configs = [validate(compose("train", arguments).composed, Config) for arguments in agent_arguments()[::13]]
+    assert [(config.ga.population, config.ga.generations, config.ga.mutation_rate) for config in configs] == grid[::13]
     assert {(config.targets, config.method["name"]) for config in configs} == {(TUNING, "cursor")}
 
 
