@@ -21,7 +21,7 @@ from treeshift.parsing.inference.decoding import decode
 from treeshift.parsing.inference.lagrangian import arc_biases
 from treeshift.parsing.inference.scores import Prediction, RelationSum, Scores, scores_near
 from treeshift.parsing.network import Network
-from treeshift.runtime.devices import fastest_dtype
+from treeshift.runtime.devices import inference_dtype
 from treeshift.treebank.arrays import UNKNOWN, Floats, Ints, TreeArrays, Vocabulary
 from treeshift.treebank.batching import chunks, length_batches, padded_words
 from treeshift.treebank.sentence import MAX_WORDS, Sentence
@@ -174,8 +174,7 @@ class Parser:
     @cached_property
     def _ready(self) -> list[Member]:
         """Copies for inference, so that the members keep the weights that were trained."""
-        # A GPU rounds bf16 differently in different batches, and is fast enough without it.
-        dtype = torch.float32 if self.exact or self.device.type != "cpu" else fastest_dtype(self.device)
+        dtype = torch.float32 if self.exact else inference_dtype(self.device)
         return [m._replace(network=copy.deepcopy(m.network).to(self.device, dtype).eval()) for m in self.members]
 
 

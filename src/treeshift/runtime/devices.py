@@ -62,6 +62,11 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def inference_dtype(device: torch.device) -> torch.dtype:
+    """Return the fastest format on a CPU, and fp32 on a GPU, which rounds bf16 differently in different batches."""
+    return fastest_dtype(device) if device.type == "cpu" else torch.float32
+
+
 def free_memory(gpu: torch.device) -> int:
     """Return how many bytes are free on a GPU, counting those that torch holds for reuse."""
     return torch.cuda.mem_get_info(gpu)[0] + torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu)

@@ -17,7 +17,7 @@ from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.features import FeaturesConfig, Role
 from treeshift.runtime.bounds import Count, Fraction
 from treeshift.runtime.cache import Cache
-from treeshift.runtime.devices import fastest_dtype
+from treeshift.runtime.devices import inference_dtype
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +47,7 @@ class PretrainedConfig(FeaturesConfig):
 
 
 class FrozenEncoder:
-    """On a CPU it runs in 8 bits where it can, and otherwise in the device's fastest format. `exact` keeps to fp32."""
+    """On a CPU it runs in 8 bits where it can, and otherwise in the format for inference. `exact` keeps to fp32."""
 
     centred = True
 
@@ -55,7 +55,7 @@ class FrozenEncoder:
         self.checkpoint = checkpoint
         self.device = device
         self.size = checkpoint.size
-        self.dtype = torch.float32 if exact else fastest_dtype(device)
+        self.dtype = torch.float32 if exact else inference_dtype(device)
         if not exact and runs_in_8_bits(checkpoint, device):
             self.dtype = torch.int8
         self.cache_key = (checkpoint, self.dtype, self.dtype == torch.int8 and weight_levels())
