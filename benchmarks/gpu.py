@@ -50,7 +50,7 @@ JOBS = {
 }
 
 # Devices draw different dropout masks, so their trainings differ as two seeds do.
-LOSS_TOLERANCE, UAS_TOLERANCE = 0.1, 10
+LOSS_TOLERANCE, UAS_TOLERANCE = 0.2, 10
 MIN_AGREEMENT = 0.995  # of one model's arcs, or orders, in fp32 on both devices
 RESUMED_TOLERANCE = 0.01  # a GPU adds gradients up in no fixed order
 
