@@ -20,7 +20,7 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install $(VENV)/.supar
-	$(BIN)/python benchmarks/run.py --supar $(VENV)/supar
+	$(BIN)/python benchmarks/run.py --supar $(VENV)/supar $(PARTS)
 
 $(VENV)/.base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -3,13 +3,15 @@
 import json
 import sys
 import tempfile
-import time
 import warnings
 from functools import partial
 from pathlib import Path
 
 import torch
+from timing import ROOT, command, seconds
 from torch import nn
+
+EARLIER = "8637600"  # a commit whose encoder runs through transformers, in bf16 or fp32
 
 # SuPar's names for the paper's RNN-Graph parser, with its own defaults for the optimiser.
 SUPAR = {
@@ -21,17 +23,19 @@ SUPAR = {
 }  # fmt: skip
 
 
-def seconds(work) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+def export_earlier(folder: Path) -> None:
+    """Put the earlier commit's package in a folder for PYTHONPATH."""
+    folder.mkdir()
+    for tree, place in {"src/treeshift": "treeshift/", "conf": "treeshift/conf/"}.items():
+        command("git", "-C", ROOT, "archive", f"--prefix={place}", "-o", folder / "tree.tar", f"{EARLIER}:{tree}")
+        command("tar", "-xf", folder / "tree.tar", "-C", folder)
 
 
 @torch.inference_mode()
-def printed_algorithm(lengths_file: str, population=10, generations=10, every=5) -> float:
+def printed_algorithm(lengths_file: str, population=10, generations=10, every=10) -> float:
     """Seconds for the LM calls of Algorithm 1 as printed, one a sentence and generation. All else is free.
 
-    Every fifth sentence is timed, and the time scaled up.
+    Every tenth sentence is timed, and the time scaled up.
     """
     lengths = json.loads(Path(lengths_file).read_bytes())
     embedding, lstm, output = nn.Embedding(18, 50), nn.LSTM(50, 100, 2, batch_first=True), nn.Linear(100, 18)

@@ -10,25 +10,23 @@ search cannot share their work. Projection repeats PUD's English-Spanish pairs.
 import argparse
 import contextlib
 import itertools
-import os
 import shlex
 import string
-import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import timing
 
 import treeshift
 from treeshift.treebank.releases import data_root, find_split
 from treeshift.treebank.sentence import UPOS
 
-ROOT = Path(__file__).parents[1]
+DATA = str(data_root().resolve())
 JOB = "target=fi logger=none trainer=cpu trainer.max_epochs=1 cache_dir=cache output_dir={output}"
-TRAIN, REORDER = (f"python {shlex.quote(str(ROOT / script))} {JOB}" for script in ("train.py", "reorder.py"))
+TRAIN, REORDER = (f"python {shlex.quote(str(timing.ROOT / script))} {JOB}" for script in ("train.py", "reorder.py"))
 PYTHON = "python -c 'import treeshift as t; {}'"
 
 # What other commands need, by the name of its folder.
@@ -67,15 +65,8 @@ FEATURES = {
 def measure(command: str, **places) -> str:
     """Its time and its peak memory."""
     program, *arguments = shlex.split(command.format(**places))
-    with tempfile.TemporaryFile() as errors:
-        start = time.perf_counter()
-        program = Path(sys.executable).with_name(program)
-        process = subprocess.Popen([program, *arguments], stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            errors.seek(0)
-            sys.exit(errors.read().decode())
-    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 2**20:.1f} GB"
+    taken = timing.command(Path(sys.executable).with_name(program), *arguments, TREESHIFT_DATA=DATA)
+    return f"{taken.seconds:.1f} s, {taken.gigabytes:.1f} GB"
 
 
 def repeated(items, count: int):
@@ -92,7 +83,7 @@ def varied(trees):
 
 
 def write_inputs(pud: Path, sizes: list[int]) -> None:
-    trees = treeshift.read(find_split(data_root(), "Swedish-Talbanken", "test"))
+    trees = treeshift.read(find_split(Path(DATA), "Swedish-Talbanken", "test"))
     treeshift.write(trees[:10], "few.conllu")
     treeshift.write(trees, "some.conllu")
     english, spanish = (next(pud.glob(f"{code}_pud-ud-test.conllu*")) for code in ("en", "es"))
@@ -133,7 +124,6 @@ def main() -> None:
     options.add_argument("--sizes", nargs="+", type=int, default=[10, 12_000, 120_000])
     options.add_argument("--only", nargs="+", default=[""], help="the features whose names have one of these")
     arguments = options.parse_args()
-    os.environ["TREESHIFT_DATA"] = str(data_root().resolve())
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         write_inputs(arguments.pud, arguments.sizes)
         measure(f"{TRAIN} {MODELS['graph']}", output="graph")  # leaves the baseline in the cache
