@@ -24,7 +24,7 @@ def parse(
     ] = STANDARD_INPUT,
     output: Output = None,
     device: Device = "auto",
-    fp32: Annotated[bool, Option("--fp32", help="Keep to fp32 on a processor that has bf16.")] = False,
+    fp32: Annotated[bool, Option("--fp32", help="Keep to fp32: no bf16, and no 8-bit encoder.")] = False,
 ) -> None:
     """Give each sentence a dependency tree.
 

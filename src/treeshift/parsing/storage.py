@@ -125,7 +125,13 @@ def _verify(folder: Path, description: dict[str, Any]) -> None:
 def _digest_of(description: dict[str, Any]) -> str:
     """Hash a description but for its encoder's entry, where a user may have to correct the name of a moved folder."""
     fixed = {key: value for key, value in description.items() if key not in ("digest", "lexicon")}
-    return hashlib.sha256(json.dumps(fixed, sort_keys=True).encode()).hexdigest()
+    unnamed = json.loads(json.dumps(fixed), object_hook=_without_encoder_name)
+    return hashlib.sha256(json.dumps(unnamed, sort_keys=True).encode()).hexdigest()
+
+
+def _without_encoder_name(entry: dict[str, Any]) -> dict[str, Any]:
+    """A fine-tuned encoder is named among its network's inputs, and is known by its digests."""
+    return entry | {"model": None} if "digests" in entry else entry
 
 
 def _architecture(member: dict[str, Any]) -> Architecture:

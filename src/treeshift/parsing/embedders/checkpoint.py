@@ -72,6 +72,8 @@ def folder_of(model: str) -> Path:
     """Return the folder that holds the model. One from the hub is downloaded if need be."""
     if (folder := user_path(model)).is_dir():
         return folder
+    if folder.is_absolute():
+        raise ValueError("there is no such folder. If a model's encoder has moved, correct its name in model.json")
     if not is_complete(model):
         _download(model)
     return Path(str(_in_hub_cache(model, "config.json"))).parent

@@ -127,7 +127,7 @@ def _remove_final_norm(model: Any, pieces: list[int]) -> None:
     norms = {
         name: module
         for name, module in model.named_modules()
-        if "Norm" in type(module).__name__ and not any(part.isdigit() for part in name.split("."))
+        if type(module).__name__.endswith("Norm") and not any(part.isdigit() for part in name.split("."))
     }
     outputs: dict[nn.Module, Tensor] = {}
     hooks = [
