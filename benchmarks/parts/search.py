@@ -29,7 +29,7 @@ def run(options: Options) -> None:
     peer_header()
     for name in ("int8", "fp32"):
         search = partial(genetic.search, model=model, config=trial.config.ga, seed=1, quantised=name == "int8")
-        search(trees.select(np.arange(10)))  # compiles
+        search(trees.select(np.arange(5)))  # compiles
         results = []
         ours = seconds(lambda: results.append(search(trees)))  # noqa: B023
         peer_row(f"GA search, {name}", peer, ours, f"mean fitness {model.score(results[0].trees).mean():.2f}")
