@@ -26,6 +26,8 @@ source: &language
   text: null
   dev: null
   test: null
+  words: null # a word list
+  corrected: null # checked trees
   similarity_range: null
   wals:
     subject: null
@@ -41,6 +43,7 @@ target: *language
 targets: [] # several targets in one job, instead of `target`
 tuning: null # true scores half of a dev split that is also the text, and learns from the other half alone
 ud_rules: true # parse into trees that obey UD's universal rules
+tagger: null # a model that tags, for a method that needs tags where the text has none; by default one is trained
 seed: 1
 batch_words: 1500
 label: null # the system's name in reports
@@ -50,6 +53,8 @@ cache_dir: ${oc.env:TREESHIFT_CACHE,${treeshift.cache:}}
 data:
   root: ${oc.env:TREESHIFT_DATA,null}
   text_sentences: null # use no more of the tagged text than this
+  raw: false # plain text is running text, and not a sentence a line with spaces between the words
+  tags: true # false hides the tags of a tagged text
 
 optimizer:
   rate: 0.004

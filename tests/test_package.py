@@ -38,19 +38,23 @@ def test_the_wheel_holds_every_module_and_data_file(wheel):
     assert {name for name in wheel.namelist() if name.startswith("treeshift/")} == wanted
 
 
-def test_the_wheel_trains_outside_the_checkout(wheel, tmp_path):
+def test_the_wheel_builds_outside_the_checkout(wheel, tmp_path):
     wheel.extractall(tmp_path / "site")
     program = (
         "import treeshift.cli, treeshift.conf; print(treeshift.__file__, treeshift.conf.__file__); treeshift.cli.main()"
     )
-    job = ["source=sample_en", "target=sample_ja", "method=baseline", "experiment=debug", "logger=none"]
-    command = [sys.executable, "-c", program, "train", *job, "cache_dir=cache", "output_dir=run"]
+    (tmp_path / "text.txt").write_text("Hon las bókina. Hann svav.", encoding="utf-8")
+    pool = ["source.languages=[]", "source.extra=['${treeshift.sample:en-dev.conllu}']", "features.models=[]"]
+    settings = [*pool, "size.rnn.hidden=8", "trainer.max_epochs=1", "optimizer.min_batches=1", "cache_dir=cache"]
+    job = ["text.txt", "--language", "fo", "-o", "run", *(f"--set={setting}" for setting in settings)]
+    command = [sys.executable, "-c", program, "build", *job]
     env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     ended = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stderr
     assert ended.stdout.count(str(tmp_path / "site")) == 2
     assert str(tmp_path / "site") in (tmp_path / "run" / "config.yaml").read_text(encoding="utf-8")
     assert (tmp_path / "run" / "report.html").is_file()
+    assert "# text = Hann svav." in (tmp_path / "run" / "parsed.conllu").read_text(encoding="utf-8")
 
 
 def licences(requirements):

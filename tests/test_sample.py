@@ -11,7 +11,7 @@ TREES = ("en-train.conllu", "en-dev.conllu", "ja-test.conllu")
 TEXT = "ja-text.conllu"
 
 
-@pytest.mark.parametrize("name", TREES)
+@pytest.mark.parametrize("name", [*TREES, "ja-corrected.conllu"])
 def test_trees_pass_the_official_validator(name):
     assert read_trees(SAMPLE / name)
     assert validation_errors(SAMPLE / name, level=3) == []
@@ -30,7 +30,7 @@ def test_no_sentence_occurs_twice():
     assert len({sentence.sent_id for sentence in sentences}) == len(sentences)
 
 
-@pytest.mark.parametrize("name", [*TREES, TEXT])
+@pytest.mark.parametrize("name", [*TREES, TEXT, "ja-corrected.conllu"])
 def test_each_file_says_how_it_was_labelled(name):
     note = read(SAMPLE / name)[0].comments[0]
     assert "model-labelled" in note

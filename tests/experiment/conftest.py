@@ -49,3 +49,40 @@ def finished(tiny, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
     treeshift.train(*tiny, output_dir=folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def pool_root(tmp_path_factory):
+    """A pool whose English and German treebanks both hold trees of the English sample."""
+    root, trees = tmp_path_factory.mktemp("pool"), treeshift.read(SAMPLE / "en-train.conllu")
+    for name, start in {"English-EWT": 0, "German-GSD": 30}.items():
+        treeshift.write(trees[start : start + 30], root / f"UD_{name}" / "xx-ud-dev.conllu")
+    return root
+
+
+@pytest.fixture(scope="session")
+def pool_data(pool_root, slices):
+    """Overrides for that pool, and for a text of bare forms."""
+    lines = [" ".join(sentence.forms) for sentence in treeshift.read(slices / "ja-text.conllu")]
+    (slices / "ja-text.txt").write_text("\n".join(lines), encoding="utf-8")
+    files = [f"target.text={slices / 'ja-text.txt'}", f"target.test={slices / 'ja-test.conllu'}"]
+    return ["source=pool", f"source.root={pool_root}", "source.languages=[en,de]", *files]
+
+
+@pytest.fixture(scope="session")
+def small_pool(quick, pool_root, tiny_encoder):
+    """Overrides that make the pool recipe take a second."""
+    features = [f"features.models=[{tiny_encoder}]", "features.projection=8", "features.ngram_buckets=64"]
+    stages = [
+        "method.adaptation.corrected.passes=1",
+        "method.adaptation.corrected.min_passes=1",
+        "method.adaptation.batch_words=200",
+    ]
+    stages += [f"method.adaptation.{stage}.neighbour_words=100" for stage in ("corrected", "self_training")]
+    pool = [f"source.root={pool_root}", "source.languages=[en,de]"]
+    return [*quick[1:], *pool, *features, *stages, "trainer.max_epochs=1", "optimizer.min_batches=1"]
+
+
+@pytest.fixture(scope="session")
+def pooled(small_pool, pool_data):
+    return ["experiment=pool", *small_pool, *pool_data]

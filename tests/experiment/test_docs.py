@@ -7,7 +7,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from jobs import ROOT, SAMPLE, Command
+from jobs import ROOT, SAMPLE, Command, read_json
 
 import treeshift
 from treeshift.experiment import entry
@@ -43,7 +43,7 @@ def desk(tmp_path, monkeypatch, slices, release, tiny_encoder):
     shutil.copy(slices / "ja-test.conllu", tmp_path / "old.conllu")
     english = treeshift.read(SAMPLE / "en-train.conllu")[:20]
     treeshift.write(english, tmp_path / "en.conllu")
-    for name in ("en.txt", "hi.txt", "xx.txt", "new.txt"):
+    for name in ("en.txt", "hi.txt", "xx.txt", "new.txt", "stories.txt"):
         (tmp_path / name).write_text("".join(" ".join(tree.forms) + "\n" for tree in english), encoding="utf-8")
     for name in ("wiki.en.vec", "wiki.de.vec"):
         (tmp_path / name).write_text("2 2\nthe 1 0\na 0 1\n", encoding="utf-8")
@@ -55,8 +55,10 @@ def desk(tmp_path, monkeypatch, slices, release, tiny_encoder):
     return tmp_path
 
 
-def run(line, desk, quick):
+def run(line, desk, quick, small_pool):
     arguments = shlex.split(line, comments=True)[1:]
+    if arguments[0] == "build":
+        arguments += [f"--set={setting}" for setting in small_pool]
     if job := JOBS.match(line):
         # A sweep is cut to its first value of each number.
         overrides = [re.sub(r"(=[\d.]+),[\d.,]+$", r"\1", argument) for argument in arguments[1:]]
@@ -69,22 +71,38 @@ def run(line, desk, quick):
             "optimizer.min_batches=1",
             "lm.max_epochs=1",
             *["features.layers=[2]"] * ("=best" in line),
+            *small_pool * ("=pool" in line),
         ]
         arguments = [job[1] or job[2], *overrides, *small]
-    Command(*arguments, cwd=desk, env={"TREESHIFT_DATA": str(desk / "ud")}).succeed()
+    Command(*arguments, cwd=desk, env={"TREESHIFT_DATA": str(desk / "ud"), "TREESHIFT_CACHE": "cache"}).succeed()
+    if arguments[0] == "suggest":
+        annotate(desk / arguments[-1])
+
+
+def annotate(file):
+    """Do as a linguist who accepts all that is suggested."""
+    text = file.read_text(encoding="utf-8")
+    if file.suffix == ".tsv":
+        text = re.sub(r"(?m)^([^\t]+)\t(\t\t.*\t(\w+))$", r"\1\t\3\2", text)
+    file.write_text(re.sub(r"# treeshift_draft.*\n", "", text), encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
-def test_a_pages_commands_and_python_work(page, desk, quick):
+def test_a_pages_commands_and_python_work(page, desk, quick, small_pool):
     for line in filter(None, [RUNS_FIRST.get(page.name), *commands(page)]):
-        run(line, desk, quick)
+        run(line, desk, quick, small_pool)
     for code in blocks(page, "python"):
         exec(code, {})
+    if page.name == "your-language.md":
+        learnt = read_json(desk / "runs/fo/details.json")["trained_on"]
+        assert (learnt["listed_words"] > 50, learnt["corrected_trees"]) == (True, 10)
 
 
-def test_the_python_of_the_page_on_formats_works():
-    (code,) = blocks(ROOT / "docs/formats.md", "python")
-    exec(code, {})
+@pytest.mark.parametrize("page", ["formats.md", "api.md"])
+def test_a_pages_python_works(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TREESHIFT_CACHE", "cache")
+    exec("".join(blocks(ROOT / "docs" / page, "python")), {})
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """A score is what it claims to be."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 from jobs import SAMPLE, read_json, weights
@@ -8,8 +9,8 @@ from jobs import SAMPLE, read_json, weights
 import treeshift
 from treeshift import InputError, Sentence
 from treeshift.experiment.loading import paper
-from treeshift.experiment.loading.overlap import shared
 from treeshift.reporting.record import trees_digest
+from treeshift.treebank.overlap import fingerprints, without
 
 ENGLISH = treeshift.read(SAMPLE / "en-train.conllu")
 
@@ -17,8 +18,10 @@ ENGLISH = treeshift.read(SAMPLE / "en-train.conllu")
 def test_sentences_are_compared_by_content_and_short_ones_may_recur():
     long, short = Sentence.of(["I", "can", "not", "see", "you", "."]), Sentence.of(["Thanks", "!"])
     respelt = Sentence.of(["you", "i", "cannot", "see", "."])
-    assert shared([long, short, *ENGLISH[:9]], [respelt, short, *ENGLISH[9:20]]) == [True] + [False] * 10
-    assert shared([long, short, *ENGLISH[:9]], [long, short]) == [True, True] + [False] * 9
+    assert without([long, short, *ENGLISH[:9]], fingerprints([respelt, short, *ENGLISH[9:20]])) == [short, *ENGLISH[:9]]
+    assert without([long, short, *ENGLISH[:9]], fingerprints([long, short])) == ENGLISH[:9]
+    wordless = [replace(tree, forms=("_",) * len(tree)) for tree in ENGLISH[:20]]
+    assert without(wordless[:10], fingerprints(wordless[9:])) == wordless[:9]
 
 
 @pytest.mark.parametrize("key", ["train", "dev"])

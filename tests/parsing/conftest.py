@@ -4,9 +4,10 @@ from trees import VOCABULARY
 
 from treeshift.parsing.decoders import graph, stack
 from treeshift.parsing.encoders import rnn, selfatt
+from treeshift.parsing.ensemble import Member
 from treeshift.parsing.features import pretrained, tags
 from treeshift.parsing.network import Architecture, Network
-from treeshift.parsing.parser import Member, Parser
+from treeshift.parsing.parser import Parser
 
 ENCODERS = {
     "rnn": rnn.RNNConfig(name="rnn", dropout=0.1, hidden=12, layers=2),

@@ -149,7 +149,7 @@ def test_raw_confidence_is_the_probability_of_the_arc_times_that_of_the_relation
     dataset = parser.dataset(random_trees(4, 1))
     batch, network = dataset.batch(np.arange(1)), parser.members[0].network
     _, heads, relations, confidence, _ = parser.decode(dataset)
-    arcs = arc_marginals(parser.arc_scores(batch).numpy(), batch.mask.numpy())[0]
+    arcs = arc_marginals(parser.scorer.arc_scores(batch).numpy(), batch.mask.numpy())[0]
     labels = network.labeler(network.encode(batch), torch.from_numpy(heads)[None])[0, :, 1:].softmax(-1).numpy()
     words = np.arange(len(heads))
     expected = arcs[words, heads] * np.where(heads > 0, labels[words, relations - 1], 1)

@@ -11,9 +11,10 @@ import treeshift
 from treeshift.parsing import storage
 from treeshift.parsing.decoders import graph
 from treeshift.parsing.encoders import rnn
+from treeshift.parsing.ensemble import Member
 from treeshift.parsing.features import fasttext
 from treeshift.parsing.network import Architecture, Network
-from treeshift.parsing.parser import Member, Parser
+from treeshift.parsing.parser import Parser
 from treeshift.runtime.cache import Cache
 from treeshift.runtime.errors import InputError
 

@@ -10,7 +10,6 @@ from trees import all_trees, arrays_of, is_tree, random_trees, tree
 import treeshift
 from treeshift.parsing.dataset import Dataset
 from treeshift.parsing.inference.mst import best_trees
-from treeshift.parsing.parser import _BATCH_WORDS
 from treeshift.runtime.errors import InputError
 from treeshift.treebank.sentence import UPOS
 
@@ -95,7 +94,7 @@ def test_graph_decoding_finds_the_enumerated_best_tree():
 def test_a_graph_parser_returns_the_best_tree_under_its_scores(parser_of, encoder, features):
     parser = parser_of(encoder, "graph", features)
     for sentence in parser.parse(random_trees(2, 8, longest=4)):
-        scores = parser.arc_scores(parser.dataset([sentence]).batch(np.arange(1)))[0].numpy()
+        scores = parser.scorer.arc_scores(parser.dataset([sentence]).batch(np.arange(1)))[0].numpy()
         totals = {heads: scores[range(len(heads)), heads].sum() for heads in all_trees(len(sentence))}
         assert totals[sentence.heads] == pytest.approx(max(totals.values()), abs=1e-4)
 

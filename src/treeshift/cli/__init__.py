@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from treeshift.cli import download, evaluation, jobs, packs, parsing, projection, reporting
+from treeshift.cli import building, demo, download, evaluation, jobs, packs, parsing, projection, reporting, suggesting
 from treeshift.cli.help import use_plain_help
 from treeshift.runtime.errors import short_errors
 
@@ -20,9 +20,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(building.build)
+app.command()(parsing.parse)
+app.add_typer(suggesting.app, name="suggest")
+app.command()(building.distill)
 app.command(context_settings=jobs.PASS_THROUGH)(jobs.train)
 app.command(context_settings=jobs.PASS_THROUGH)(jobs.reorder)
-app.command()(parsing.parse)
 app.command()(evaluation.evaluate)
 app.command()(projection.project)
 app.command()(projection.rewrite)
@@ -33,7 +36,7 @@ app.command("import")(reporting.import_parses)
 app.command()(reporting.workspace)
 app.command()(download.download)
 app.command()(jobs.similarity)
-app.command()(jobs.demo)
+app.command()(demo.demo)
 use_plain_help(app)
 
 

@@ -26,3 +26,15 @@ LinkFile = Annotated[
 Raw = Annotated[bool, Option("--raw", help="Split the translations into words and sentences.")]
 SkipChecks = Annotated[bool, Option("--skip-checks", help="Accept text that seems out of step or untokenised.")]
 Device = Annotated[Literal["auto", "cpu", "gpu"], Option(metavar="NAME", help="auto, cpu or gpu.")]
+ModelFolder = Annotated[Path, Argument(metavar="MODEL_DIR", help="The model folder of a run.")]
+Texts = Annotated[list[Path], Argument(metavar="TEXT", help="Plain text or CoNLL-U, as files or folders.")]
+Trees = Annotated[Path | None, Option(metavar="FILE", help="The sentences that you have corrected, as CoNLL-U.")]
+RawOrTokenised = Annotated[
+    bool | None,
+    Option(
+        "--raw/--tokenised",
+        show_default=False,
+        help="Plain text is running text, or has a sentence a line with spaces between the words. "
+        "By default it is read as the model's own text was.",
+    ),
+]

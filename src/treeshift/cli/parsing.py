@@ -7,26 +7,31 @@ from typing import Annotated
 from typer import Argument, Option
 
 import treeshift
-from treeshift.cli.options import Device, Output
+from treeshift.cli.options import Device, ModelFolder, Output, RawOrTokenised
 from treeshift.cli.output import emit
 from treeshift.runtime.files import refuse_to_overwrite
 from treeshift.runtime.process import tune_process
 from treeshift.text.metadata import with_metadata
+from treeshift.text.reading import stream
 from treeshift.treebank.lines import STANDARD_INPUT
-from treeshift.treebank.reading import stream
 
 
 def parse(
-    model: Annotated[Path, Argument(metavar="MODEL_DIR", help="The model folder of a run.")],
+    model: ModelFolder,
     text: Annotated[
         str,
         Argument(metavar="[IN]", help="CoNLL-U, word<TAB>tag lines, or text. Standard input if not given."),
     ] = STANDARD_INPUT,
     output: Output = None,
+    raw: RawOrTokenised = None,
+    confidence: Annotated[
+        bool, Option("--confidence", help="Write in MISC how likely each arc is to be right.")
+    ] = False,
+    keep: Annotated[bool, Option("--keep", help="Leave sentences that have a whole tree as they are.")] = False,
     device: Device = "auto",
     fp32: Annotated[bool, Option("--fp32", help="Keep to fp32: no bf16, and no 8-bit encoder.")] = False,
 ) -> None:
-    """Give each sentence a dependency tree.
+    """Give each sentence a dependency tree. Given tags stay, and so do the arcs of a partly annotated sentence.
 
     Example:
 
@@ -36,4 +41,5 @@ def parse(
     refuse_to_overwrite(output, [Path(text), model])
     tune_process()
     parser = replace(treeshift.load(model, device), exact=fp32)
-    emit(with_metadata(parser.stream(stream(text))), output)
+    sentences = stream(text, raw=bool(parser.splitter) if raw is None else raw, splitter=parser.splitter)
+    emit(with_metadata(parser.stream(sentences, keep=keep, confidence=confidence)), output)

@@ -19,6 +19,15 @@ class Inputs:
     projection: int = 0  # 0 passes the vectors on as they are
     word_dropout: float = 0.0
     tuned: Checkpoint | None = None  # the pretrained encoder that is trained along, if any
+    # The rest is for a network that reads clues. It reads tags where they are given, and predicts them too.
+    letter_size: int = 0
+    ngram_buckets: int = 0
+    encoder_sizes: tuple[int, ...] = ()
+    feature_dropout: float = 0.0
+
+    @property
+    def reads_clues(self) -> bool:
+        return bool(self.letter_size)
 
 
 class Embedding(nn.Module):
@@ -35,7 +44,8 @@ class Embedding(nn.Module):
         """Return `[batch, 1 + word, size]`, with the root at 0."""
         parts = [self.tags(batch.tags)] if self.tags else []
         if self.inputs.vector_size:
-            parts.append(self._drop_words(self._vectors(batch)))
+            vectors = self._vectors(batch)
+            parts.append(drop_words(vectors, self.inputs.word_dropout) if self.training else vectors)
         return torch.cat([self.root.expand(len(batch.mask), 1, -1), torch.cat(parts, -1)], 1)
 
     def _vectors(self, batch: Batch) -> Tensor:
@@ -49,7 +59,7 @@ class Embedding(nn.Module):
         projected: Tensor = self.project(nn.functional.layer_norm(vectors, vectors.shape[-1:]).to(self.root.dtype))
         return projected
 
-    def _drop_words(self, vectors: Tensor) -> Tensor:
-        if not self.training or not self.inputs.word_dropout:
-            return vectors
-        return vectors * (torch.rand_like(vectors[..., :1]) >= self.inputs.word_dropout)
+
+def drop_words(vectors: Tensor, rate: float) -> Tensor:
+    """Zero whole words at random."""
+    return vectors * (torch.rand_like(vectors[..., :1]) >= rate) if rate else vectors

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from torch import Tensor, nn
 
+from treeshift.parsing.clue_embedding import ClueEmbedding
 from treeshift.parsing.dataset import Batch
 from treeshift.parsing.embedding import Embedding, Inputs
 from treeshift.parsing.layers import Labeler
@@ -15,6 +16,8 @@ from treeshift.treebank.arrays import UNKNOWN, Vocabulary
 ENCODERS = "treeshift.parsing.encoders"
 DECODERS = "treeshift.parsing.decoders"
 FEATURES = "treeshift.parsing.features"
+
+_UNLISTED_PENALTY = 100.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,11 +75,13 @@ class Network(nn.Module):
         super().__init__()
         self.architecture = architecture
         encoder, decoder = architecture.encoder, architecture.decoder
-        self.embedding = Embedding(len(vocabulary.tags), architecture.inputs)
+        inputs = architecture.inputs
+        self.embedding = (ClueEmbedding if inputs.reads_clues else Embedding)(len(vocabulary.tags), inputs)
         self.encoder: Encoder = plugins.find(ENCODERS, encoder.name).Encoder(self.embedding.size, encoder)
         self.decoder: Decoder = plugins.find(DECODERS, decoder.name).Decoder(self.encoder.size, decoder)
         self.labeler = Labeler(self.encoder.size, decoder.label_size, len(vocabulary.relations), decoder.dropout)
-        self.tagger = None if architecture.inputs.tag_size else nn.Linear(self.encoder.size, len(vocabulary.tags))
+        predicts_tags = inputs.reads_clues or not inputs.tag_size
+        self.tagger = nn.Linear(self.encoder.size, len(vocabulary.tags)) if predicts_tags else None
 
     @property
     def cache_key(self) -> object:
@@ -87,11 +92,21 @@ class Network(nn.Module):
         encoded: Tensor = self.encoder(self.embedding(batch), with_root(batch.mask))
         return encoded
 
+    def tag_scores(self, encoded: Tensor, batch: Batch) -> Tensor:
+        """Return `[batch, word, tag]`. A word that is in the word list can have only its listed tags."""
+        assert self.tagger
+        scores: Tensor = self.tagger(encoded[:, 1:]).float()
+        if batch.clues is None:
+            return scores
+        listed = batch.clues.listed
+        return scores - _UNLISTED_PENALTY * (listed.any(-1, keepdim=True) & ~listed)
+
     def loss(self, batch: Batch) -> Tensor:
-        """Return the mean over words of the losses for heads, relations and any predicted tags."""
+        """Return the mean over words of the losses for heads, relations and tags. What is unknown has none."""
         encoded = self.encode(batch)
         loss = self.decoder.loss(encoded, batch)
-        loss = loss + _cross_entropy(self.labeler(encoded, batch.heads), batch.relations, batch.mask)
+        relation_scores = self.labeler(encoded, batch.heads.clamp(min=0))
+        loss = loss + _cross_entropy(relation_scores, batch.relations, batch.mask & (batch.heads != UNKNOWN))
         if self.tagger:
             loss = loss + _cross_entropy(self.tagger(encoded[:, 1:]), batch.tags, batch.mask)
         return loss / batch.mask.sum()

@@ -18,6 +18,7 @@ from treeshift.parsing.features.tags import TagsConfig
 from treeshift.parsing.network import DecoderConfig, EncoderConfig
 from treeshift.parsing.parser import Parser
 from treeshift.runtime.errors import InputError
+from treeshift.text.word_list import WordList
 from treeshift.training.context import Point
 from treeshift.training.mixture import Mixture
 from treeshift.training.parser_module import TrainingConfig
@@ -33,11 +34,14 @@ class TargetData:
     """All that a method may know of the target language. Evaluation trees are never part of it."""
 
     text: Sequence[Sentence]
-    """Words and tags, with no trees."""
+    """Words, with any tags and glosses that they came with, and no trees."""
     name: str = "custom"
     parallel: Sequence[Sentence] = ()
     """The text in step with its English original: a line that is empty or held out is a sentence of no words."""
     wals: Mapping[str, int | None] = field(default_factory=dict)
+    corrected: Sequence[Sentence] = ()
+    """The sentences that the linguist has checked. Some may be only partly annotated."""
+    word_list: WordList = field(default_factory=WordList)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +78,21 @@ class RecipeConfig:
 
     @property
     def reads_text(self) -> bool:
+        return True
+
+    @property
+    def reads_parallel_text(self) -> bool:
+        """If so, each line of the text is one sentence, even an empty one."""
+        return False
+
+    @property
+    def reads_annotation(self) -> bool:
+        """Whether it learns from the linguist's word list and corrected trees."""
+        return False
+
+    @property
+    def needs_tags(self) -> bool:
+        """If so, a text that lacks tags is given predicted ones first."""
         return True
 
 

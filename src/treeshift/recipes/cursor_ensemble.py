@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from treeshift.parsing.parser import Member
+from treeshift.parsing.ensemble import Member
 from treeshift.recipes import Outcome, TargetData
 from treeshift.recipes.common.steps import train_parser
 from treeshift.recipes.cursor import CursorConfig, cursor_recipe

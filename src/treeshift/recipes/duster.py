@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from treeshift.parsing.dataset import Dataset
+from treeshift.parsing.ensemble import Member
 from treeshift.parsing.features.pretrained import PretrainedConfig
 from treeshift.parsing.features.tags import TagsConfig
-from treeshift.parsing.parser import Member
 from treeshift.projection.config import ProjectionConfig
 from treeshift.projection.filtering import project_treebank
 from treeshift.projection.inputs import ParallelText, SentenceFile, choose_pack
@@ -52,6 +52,14 @@ class DusterConfig(RecipeConfig):
 
     @property
     def reads_sources(self) -> bool:
+        return False
+
+    @property
+    def reads_parallel_text(self) -> bool:
+        return True
+
+    @property
+    def needs_tags(self) -> bool:
         return False
 
 

@@ -51,6 +51,7 @@ def fit_arc_bias(parser: Parser, text: Dataset, wals: Mapping[str, int | None], 
     batches = map(text.batch, parser.batches(text))
     # Trees are decoded on the CPU in any case, so the scores wait there.
     scored = [
-        ScoredBatch(parser.arc_scores(batch.to(parser.device)).cpu(), batch.tags, batch.mask) for batch in batches
+        ScoredBatch(parser.scorer.arc_scores(batch.to(parser.device)).cpu(), batch.tags, batch.mask)
+        for batch in batches
     ]
     return relax(scored, constraints_of(wals, parser.vocabulary), config)

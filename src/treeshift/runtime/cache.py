@@ -56,7 +56,10 @@ class Cache:
             entry = self.root / stage / digest((build, arguments))[:24]
             with _locked(entry):
                 cost = _cost_if_intact(entry)
-                log.info("%s: %s", stage, "computing" if cost is None else "found in the cache")
+                if stage not in self.cost or (
+                    cost is None and stage not in self.computed
+                ):  # a stage may have many parts
+                    log.info("%s: %s", stage, "computing" if cost is None else "found in the cache")
                 if cost is None:
                     cost = _build(entry, lambda draft: build(*arguments, draft))
                     self.computed.add(stage)

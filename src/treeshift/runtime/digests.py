@@ -22,6 +22,7 @@ def digest(value: object) -> str:
     """
     state = hashlib.sha256()
     pending = [value]
+    arrays: dict[int, tuple[np.ndarray, bytes]] = {}  # many datasets may share one large array
     while pending:
         match item := pending.pop():
             case None | str() | int() | float() | torch.device() | torch.dtype():
@@ -32,7 +33,9 @@ def digest(value: object) -> str:
                 state.update(f"[{len(item)}".encode())
                 pending.extend(item)
             case np.ndarray():
-                state.update(f"{item.dtype}{item.shape}".encode() + item.tobytes())
+                if id(item) not in arrays:
+                    arrays[id(item)] = item, hashlib.sha256(np.ascontiguousarray(item).data).digest()
+                state.update(f"{item.dtype}{item.shape}".encode() + arrays[id(item)][1])
             case _:
                 pending.append(_plainer(item))
     return state.hexdigest()

@@ -29,6 +29,11 @@ def is_checked(sentence: Sentence) -> bool:
     return not digests or _digest(sentence) not in digests
 
 
+def was_draft(sentence: Sentence) -> bool:
+    """Whether it has a draft's comment, checked or not."""
+    return len(_other_comments(sentence)) < len(sentence.comments)
+
+
 def without_guesses(sentence: Sentence) -> Sentence:
     """Return an unchecked draft as the text that it was made from, and any other sentence as it is."""
     if is_checked(sentence):

@@ -42,7 +42,8 @@ class Model:
     @property
     def is_lexical(self) -> bool:
         """Whether it reads words, and not tags alone."""
-        return bool(self.network.architecture.inputs.vector_size)
+        inputs = self.network.architecture.inputs
+        return bool(inputs.vector_size) or inputs.reads_clues
 
 
 def fit(stage: str, model: Model, data: Mixture, config: TrainingConfig, context: Context) -> Model:

@@ -1,13 +1,14 @@
 """What a parser is trained on: weighted datasets, which may be reordered afresh in each epoch."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from treeshift.parsing.dataset import Dataset
 from treeshift.treebank.arrays import TreeArrays, Vocabulary
+from treeshift.treebank.pool import Credit
 
 Transform = Callable[[TreeArrays, np.random.Generator], TreeArrays]
 """Rewrites trees. To be cached and sent to other processes, it must be a dataclass or a module's own function."""
@@ -20,6 +21,8 @@ class Part:
     dataset: Dataset
     weight: float = 1.0
     transform: Transform | None = None
+    credit: Credit | None = field(default=None, compare=False)
+    """Which treebank it is."""
 
     def sample(self, rng: np.random.Generator) -> list[Dataset]:
         """Return a copy for each whole unit of the weight, and a random share of the trees for the rest."""
@@ -42,8 +45,8 @@ class Mixture:
     dev: tuple[Part, ...] = ()
 
     @classmethod
-    def of(cls, train: Dataset, dev: Dataset | None = None, weight: float = 1.0) -> Self:
-        return cls((Part(train, weight),), (Part(dev),) if dev else ())
+    def of(cls, train: Dataset, dev: Dataset | None = None, weight: float = 1.0, credit: Credit | None = None) -> Self:
+        return cls((Part(train, weight, credit=credit),), (Part(dev),) if dev else ())
 
     @property
     def vocabulary(self) -> Vocabulary:

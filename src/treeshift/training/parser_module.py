@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treeshift.parsing.dataset import Batch
+from treeshift.parsing.dataset import Batch, merged
 from treeshift.parsing.inference.decoding import best_relations
 from treeshift.parsing.network import Network
 from treeshift.runtime.bounds import Count, Fraction, NonNegative, Positive
@@ -65,7 +65,7 @@ class ParserModule(TrainingModule):
         while len(batches) < self.config.min_batches:
             batches += [
                 partial(dataset.batch, sentences)
-                for dataset in self.data.sample(rng)
+                for dataset in merged(self.data.sample(rng))
                 for sentences in length_batches(dataset.trees.lengths, max_words, rng, max_sentences)
             ]
         return [batches[index] for index in rng.permutation(len(batches))]

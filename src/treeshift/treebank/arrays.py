@@ -36,10 +36,13 @@ class Vocabulary:
         relations = set(map(relation_of, deprels)) - {"root"}
         return cls(tuple(sorted(tags)), ("root", *sorted(relations or {"dep"})))
 
-    def tag_ids(self, sentences: Sequence[Sentence]) -> Ints:
+    def tag_ids(self, sentences: Sequence[Sentence], *, optional: bool = False) -> Ints:
+        """Return the index of each word's tag. If tags are `optional`, a word with none has -1."""
         ids = _look_up(self.tags, (sentence.upos for sentence in sentences))
-        if (ids == UNKNOWN).any():
-            sentence, word = next((s, i) for s in sentences for i, tag in enumerate(s.upos) if tag not in self.tags)
+        allowed = {*self.tags, BLANK} if optional else set(self.tags)
+        wrong = ((sentence, i) for sentence in sentences for i, tag in enumerate(sentence.upos) if tag not in allowed)
+        if (ids == UNKNOWN).any() and (first := next(wrong, None)):
+            sentence, word = first
             form, tag = sentence.forms[word], sentence.upos[word]
             if tag == BLANK:
                 raise sentence.error(f"'{form}' has no tag, but tagged text is needed", word)

@@ -1,5 +1,6 @@
 """Group sentences of like length, so that little work goes into padding."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from typing import TypeVar
 
@@ -54,3 +55,8 @@ def spread(items: Sequence[Item], count: int | None) -> Sequence[Item]:
     if count is None or count >= len(items):
         return items
     return [items[number * len(items) // count] for number in range(count)]
+
+
+def thinned_to(sentences: Sequence[Words], words: int) -> Sequence[Words]:
+    """Return sentences that hold about this many words at most, taken evenly from the first to the last."""
+    return spread(sentences, math.ceil(len(sentences) * words / max(1, sum(map(len, sentences)))))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from treeshift.runtime.errors import InputError
 from treeshift.treebank.releases import data_folder, find_split, treebank_folder
@@ -11,6 +12,17 @@ from treeshift.treebank.sentence import Sentence
 
 POOL_RELEASE = "2.15"
 POOL_WORDS = 15_000  # of each treebank
+
+
+class Credit(NamedTuple):
+    """Whose trees were trained on. The licence of a user's own treebank is not known."""
+
+    language: str
+    treebank: str
+    licence: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.treebank} ({self.licence or 'licence not known'})"
 
 
 @dataclass(frozen=True)

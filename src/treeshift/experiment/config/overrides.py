@@ -10,7 +10,7 @@ from treeshift.runtime.errors import InputError
 
 # Hydra would read a folder named 2024_01_05, or Min Nan's code `nan`, as a number.
 _TEXT_KEY = re.compile(
-    r"[+]*(output_dir|cache_dir|label|input|output|data\.root|logger\.(project|entity|group)|features\.model"
+    r"[+]*(output_dir|cache_dir|tagger|method\.base|label|input|output|data\.root|logger\.(project|entity|group)|features\.model"
     r"|(source|target)\.(name|train|text|dev|test|root|words|corrected))"
 )
 _NOT_READ_AS_TEXT = re.compile(

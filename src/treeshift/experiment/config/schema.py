@@ -30,7 +30,7 @@ from treeshift.reordering import genetic
 from treeshift.reporting.record import flatten
 from treeshift.reporting.tracking import Logging
 from treeshift.runtime import plugins
-from treeshift.runtime.bounds import Count, Natural
+from treeshift.runtime.bounds import Count, Natural, Positive
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import is_pipe, user_path
 from treeshift.training.parser_module import OptimizerConfig, TrainingConfig
@@ -73,16 +73,35 @@ class Language(Strict):
     treebanks: tuple[str, ...] = ()
     stand_ins: tuple[str, ...] = ()
     train: InputFile | None = None
-    text: InputFile | None = None
+    text: InputFile | tuple[InputFile, ...] | None = None
     dev: InputFile | None = None
     test: InputFile | None = None
+    words: InputFile | None = None
+    corrected: InputFile | None = None
     wals: Wals = Wals()
     similarity_range: Annotated[tuple[float, float], AfterValidator(sorted), AfterValidator(tuple)] | None = None
+
+
+class Pool(Language):
+    """A source of many treebanks."""
+
+    root: UserPath | None
+    languages: tuple[str, ...] | None
+    exclude: tuple[str, ...]
+    extra: tuple[InputFile, ...]
+    commercial: bool
+    weights: dict[str, Positive]
+
+
+def _source(node: Mapping[str, Any]) -> Language:
+    return (Pool if "exclude" in node else Language).model_validate(node)
 
 
 class Data(Strict):
     root: UserPath | None
     text_sentences: Count | None
+    raw: bool
+    tags: bool
 
 
 class Trainer(Strict):
@@ -134,11 +153,12 @@ def _known_sizes(size: dict[str, Any]) -> dict[str, Any]:
 
 
 class Config(Strict):
-    source: Language
+    source: Annotated[Language, PlainValidator(_source)]
     target: Language
     targets: tuple[str, ...]
     tuning: bool | None
     ud_rules: bool
+    tagger: UserPath | None
     method: dict[str, Any]  # checked by `recipe`
     features: Annotated[FeaturesConfig, _plugin(FEATURES, FeaturesConfig)]
     encoder: Annotated[EncoderConfig, _plugin(ENCODERS, EncoderConfig)]
@@ -176,12 +196,14 @@ class Config(Strict):
         """The groups and keys that the method never reads."""
         groups = [group for group in ("lm", "ga") if not hasattr(self.recipe, group)]
         groups += [] if self.recipe.reads_sources else ["source"]
+        groups += [] if self.recipe.reads_annotation else ["target.words", "target.corrected"]
+        groups += [] if self.recipe.needs_tags else ["tagger"]
         return groups if self.recipe.reads_text else [*groups, "data.text_sentences"]
 
     @property
     def named_files(self) -> list[Path]:
         """The files that the method and the features are told to read."""
-        values = [*vars(self.recipe).values(), *vars(self.features).values(), *self.features.files]
+        values = [*vars(self.recipe).values(), *vars(self.features).values(), *self.features.files, self.tagger]
         paths = [value for value in values if isinstance(value, Path)]
         return [file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
 

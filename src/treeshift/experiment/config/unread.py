@@ -15,6 +15,8 @@ log = logging.getLogger(__name__)
 _NEVER_READ = {
     "source.text": "A source's trees are source.train, and the text to learn from is target.text",
     "source.test": "The trees to score are target.test",
+    "source.words": "A word list belongs to the target, as target.words",
+    "source.corrected": "Corrected trees belong to the target, as target.corrected",
     "source.wals": "Only the target's word order is looked up",
     "target.similarity_range": "The range belongs to the source",
 }

@@ -23,6 +23,9 @@ log = logging.getLogger(__name__)
 
 MODEL, REPORT, PREDICTIONS, PARSED = "model", "report.html", "predictions.conllu", "parsed.conllu"
 
+CARD = "README.md"  # in the model's folder
+LEARNT = ".treeshift-learnt.conllu"  # the corrected trees as they were learnt, for distilling
+
 _CONFIG = "config.yaml"
 _FINISHED = ".treeshift-finished"
 _EDITABLE = (PREDICTIONS, PARSED, "reordered.conllu", "projected.conllu", "grammar.yaml")
@@ -30,8 +33,13 @@ _RESULTS = (METRICS, DETAILS, REPORT, MODEL, *_EDITABLE)
 
 # These say where results go and what is shown, not what is computed.
 _FREE_KEYS = ("output_dir", "cache_dir", "logger", "trainer.enable_progress_bar")
+# A parser is built again and again in one folder, as the linguist's material grows.
+_LINGUISTS_KEYS = (
+    *("target.text", "target.words", "target.corrected", "target.test", "data.raw"),
+    *("method.like", "method.english", "method.base"),
+)
 # Users name the keys under these, so none is missing merely because a run is old.
-_USERS_KEYS = ("callbacks", "method.known")
+_USERS_KEYS = ("callbacks", "method.known", "source.weights")
 
 
 def check(folder: Path, request: Request) -> None:
@@ -44,7 +52,8 @@ def check(folder: Path, request: Request) -> None:
         compared = [
             key for key in now | earlier if key in earlier or is_under(key, [*_USERS_KEYS, *request.typed_keys])
         ]
-        changed = [key for key in compared if earlier.get(key) != now.get(key) and not is_under(key, _FREE_KEYS)]
+        free = (*_FREE_KEYS, *_LINGUISTS_KEYS) if earlier.get("method.name") == "pool" else _FREE_KEYS
+        changed = [key for key in compared if earlier.get(key) != now.get(key) and not is_under(key, free)]
         if not changed:
             return
         cause = f"it holds a run with {changed[0]}={earlier.get(changed[0])}, not {now.get(changed[0])}"
@@ -55,9 +64,11 @@ def check(folder: Path, request: Request) -> None:
     raise InputError(f"{folder}: {cause}. Choose another output_dir")
 
 
-def refuse_inputs_among_results(folder: Path, inputs: Sequence[Path]) -> None:
+def refuse_inputs_among_results(folder: Path, inputs: Sequence[Path], corrected: Path | None = None) -> None:
+    """Drafts may be corrected where they lie, since the corrections are written back among the new drafts."""
     for result in _result_files([folder]):
-        refuse_to_overwrite(result, inputs)
+        is_corrected = result.name == PARSED and corrected is not None and corrected.resolve() == result.resolve()
+        refuse_to_overwrite(result, [file for file in inputs if not (is_corrected and file == corrected)])
 
 
 @contextmanager
@@ -89,20 +100,25 @@ def has_finished(folder: Path, fingerprint: str) -> bool:
 
 
 def start_afresh(folder: Path, subfolders: Iterable[Path] = ()) -> None:
-    """Mark the job as unfinished, so that no report shows old scores. Copy aside each result that the user edited."""
+    """Mark the job as unfinished, so that no report shows old scores, and keep the user's edits."""
     places = {folder, *subfolders}
+    keep_edits(folder, places)
+    for place in places:
+        (place / METRICS).unlink(missing_ok=True)
+    mark_finished(folder, None, subfolders)
+
+
+def keep_edits(folder: Path, subfolders: Iterable[Path] = ()) -> None:
+    """Copy aside each result that the user has changed since the folder was last marked."""
     written = _marker(folder).get("files")  # None where no run has recorded its results
     aside = folder / f"edited-{datetime.now():%Y-%m-%d-%H%M%S}"
-    for file in _result_files(places):
+    for file in _result_files({folder, *subfolders}):
         name = file.relative_to(folder).as_posix()
         is_users = file.name in _EDITABLE or (file.parent.name == MODEL and file.suffix != ".safetensors")
         if is_users and written is not None and not _is_intact(file, written.get(name)):
             (aside / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(file, aside / name)
             log.warning("%s was changed after it was written, so it is kept as %s", file, aside / name)
-    for place in places:
-        (place / METRICS).unlink(missing_ok=True)
-    mark_finished(folder, None, subfolders)
 
 
 def mark_finished(folder: Path, fingerprint: str | None, subfolders: Iterable[Path] = ()) -> None:

@@ -15,8 +15,8 @@ from treeshift.experiment.context import make_context
 from treeshift.experiment.jobs import folders
 from treeshift.experiment.jobs.curves import CurveLogger
 from treeshift.experiment.jobs.results import save_artifacts
-from treeshift.experiment.jobs.trial import Trial
-from treeshift.experiment.loading.source import Source
+from treeshift.experiment.jobs.tagging import with_predicted_tags
+from treeshift.experiment.jobs.trial import Trial, source_of
 from treeshift.reporting.tracking import Tracker
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import refuse_to_overwrite
@@ -33,7 +33,7 @@ def reorder(request: Request, folder: Path) -> dict[str, Any]:
     if config.targets:
         raise InputError("reordering takes one target, not targets")
     language = config.source.model_copy(update={"train": config.input}) if config.input else config.source
-    trial = Trial(config, request, Source(language, config.data), folder)
+    trial = Trial(config, request, source_of(language, config), folder)
     if not trial.method.reordering:
         raise InputError(f"method={config.method['name']} does not reorder a treebank")
     refuse_unread(request, config)
@@ -49,7 +49,8 @@ def reorder(request: Request, folder: Path) -> dict[str, Any]:
     sources.check_tags(trial.target.text)
     with folders.claimed(folder, request), tracker:
         folders.start_afresh(folder)
-        reordering = trial.method.reordering(sources.mixture, trial.target.data(), config.recipe, context)
+        target, _ = with_predicted_tags(trial, sources.mixture, context)
+        reordering = trial.method.reordering(sources.mixture, target, config.recipe, context)
         write(_sentences(sources.train, sources.mixture.trees, reordering.sources.trees), output)
         save_artifacts(trial, reordering)
         curves.log_the_rest(reordering.curves, context.cache)

@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Mapping
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -17,6 +18,7 @@ from treeshift.experiment.jobs import folders
 from treeshift.experiment.jobs.curves import CurveLogger
 from treeshift.experiment.jobs.folders import REPORT
 from treeshift.experiment.jobs.results import SCORES, save_results
+from treeshift.experiment.jobs.tagging import with_predicted_tags
 from treeshift.experiment.jobs.trial import Trial, plan
 from treeshift.reporting import record
 from treeshift.reporting.dashboard import write_report
@@ -50,7 +52,7 @@ def _job(request: Request, config: Config, folder: Path) -> Metrics:
     else:
         for trial in trials:
             folders.check(trial.folder, trial.request)
-            folders.refuse_inputs_among_results(trial.folder, trial.input_files)
+            folders.refuse_inputs_among_results(trial.folder, trial.input_files, trial.config.target.corrected)
             trial.check()
         with folders.claimed(folder, request):
             folders.start_afresh(folder, subfolders)
@@ -85,11 +87,13 @@ def _run_trial(trial: Trial, tracker: Tracker) -> record.Record:
             log.warning(caveat)
     curves = CurveLogger(tracker, trial.prefix)
     context = make_context(trial.config, curves)
-    outcome = trial.method.recipe(trial.sources.mixture, trial.target_data, trial.config.recipe, context)
+    target, tagger = with_predicted_tags(trial, trial.sources.mixture, context)
+    outcome = trial.method.recipe(trial.sources.mixture, target, trial.config.recipe, context)
+    parser = replace(outcome.parser, rules=trial.config.ud_rules, tagger=tagger, splitter=trial.target.splitter)
     curves.log_the_rest(outcome.curves, context.cache)
     for note in outcome.notes:
         log.warning(note)
-    results = save_results(trial, outcome, context.cache)
+    results = save_results(trial, replace(outcome, parser=parser), context.cache)
     tracker.record(results, trial.prefix)
     return results
 

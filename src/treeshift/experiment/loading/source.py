@@ -1,17 +1,18 @@
 """Read the source's trees."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from treeshift.experiment.config.schema import Data, Language
 from treeshift.experiment.loading.files import LanguageFiles, read_all
-from treeshift.experiment.loading.overlap import without
 from treeshift.experiment.loading.paper import is_the_papers
 from treeshift.parsing.dataset import Dataset
 from treeshift.runtime.errors import InputError
 from treeshift.training.mixture import Mixture
 from treeshift.treebank.arrays import Vocabulary
+from treeshift.treebank.overlap import fingerprints, without
+from treeshift.treebank.pool import Credit
 from treeshift.treebank.reading import read_trees
 from treeshift.treebank.sentence import UPOS, Sentence
 
@@ -29,10 +30,18 @@ class SourceTrees:
     caveats: Sequence[str] = ()
     departs_from_paper: bool = False
     zero_shot: bool = True
+    seen: Collection[str] = ()
+    """The fingerprints of training sentences that may also be among those to score, which then are not scored."""
+    size: tuple[int, int] | None = None
+    """The trees and words that are trained on, if `train` is only part of them."""
+
+    @property
+    def credits(self) -> list[Credit]:
+        return [part.credit for part in self.mixture.parts if part.credit]
 
     def check_tags(self, sentences: Sequence[Sentence]) -> None:
-        """Refuse a tag that the source does not share."""
-        self._shared_tags.tag_ids(sentences)
+        """Refuse a tag that the source does not share. A word may have none."""
+        self._shared_tags.tag_ids(sentences, optional=True)
 
     @cached_property
     def _shared_tags(self) -> Vocabulary:
@@ -50,7 +59,8 @@ class Source(LanguageFiles):
 
     def for_training(self, target: str, scored: Sequence[Sentence]) -> SourceTrees:
         """Return train and dev, less any `scored` sentence. Without a dev split, some training trees serve as one."""
-        train, dev = without(self._train, scored), without(self._dev, scored)
+        taken = fingerprints(scored)
+        train, dev = without(self._train, taken), without(self._dev, taken)
         if not train:
             raise InputError(
                 f"{self._train[0].file}: all the training trees are also scored, as target.test or target.dev. "
@@ -62,8 +72,10 @@ class Source(LanguageFiles):
         if not dev:
             rest = [tree for index, tree in enumerate(train) if index % _HOLD_BACK_ONE_IN]
             train, dev = rest or train, train[::_HOLD_BACK_ONE_IN]
-        mixture = Mixture.of(Dataset.of_trees(train, self._vocabulary), Dataset.of_trees(dev, self._vocabulary))
         treebanks = () if self.language.train else self.treebanks
+        credit = Credit(self.language.name, self.language.train.name if self.language.train else " + ".join(treebanks))
+        datasets = Dataset.of_trees(train, self._vocabulary), Dataset.of_trees(dev, self._vocabulary)
+        mixture = Mixture.of(*datasets, credit=credit)
         zero_shot = target == "custom" or target != self.language.name
         return SourceTrees(mixture, train, treebanks, caveats, self._departs_from_paper, zero_shot)
 

@@ -1,17 +1,31 @@
 """Read the target's text, and apart from it the trees that are scored."""
 
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from treeshift.annotation.corrected import Corrected, read_corrected
 from treeshift.experiment.config.schema import Data, Language
 from treeshift.experiment.loading.files import LanguageFiles, read_all
 from treeshift.experiment.loading.paper import is_the_papers
 from treeshift.recipes import TargetData
 from treeshift.runtime.digests import file_digest
 from treeshift.runtime.errors import InputError
+from treeshift.text.documents import files_in, running_text, stream_documents
+from treeshift.text.drafts import without_guesses
+from treeshift.text.learning import learn_splitter
+from treeshift.text.reading import resplit, stream
+from treeshift.text.splitter import Splitter
+from treeshift.text.word_list import WordList, gloss_in
+from treeshift.text.word_tables import read_word_list
 from treeshift.treebank.batching import spread
-from treeshift.treebank.reading import read_trees, stream
+from treeshift.treebank.overlap import fingerprints, without
+from treeshift.treebank.reading import read_trees
 from treeshift.treebank.sentence import BLANK, NO_HEAD, Sentence
+
+log = logging.getLogger(__name__)
 
 _NO_WORDS = Sentence.of(())
 
@@ -19,26 +33,85 @@ _NO_WORDS = Sentence.of(())
 class Target(LanguageFiles):
     """Where the text is the dev split, `tuning` makes half of it text and scores the other half."""
 
-    def __init__(self, language: Language, data: Data, tuning: bool) -> None:
+    def __init__(self, language: Language, data: Data, tuning: bool, is_parallel: bool = False) -> None:
         super().__init__("target", language, data)
-        self.text_sentences = data.text_sentences
+        self.config, self.is_parallel = data, is_parallel
         self.text_split = "own" if language.text else "train" if self.files("train") else "dev"
-        self.text_files = [language.text] if language.text else self.files(self.text_split)
+        own = [language.text] if isinstance(language.text, Path) else language.text
+        self.text_files = files_in(own) if own else self.files(self.text_split)
         self.text_is_dev = _contents(self.text_files) == _contents(self.files("dev"))
         self.halved = tuning and self.text_is_dev
 
     def inputs(self) -> list[Path]:
-        return [*super().inputs(), *self.text_files]
+        annotation = files_in(filter(None, [self.language.words, self.language.corrected]))
+        return [*super().inputs(), *self.text_files, *annotation]
 
-    def data(self, *, with_text: bool = True) -> TargetData:
+    def data(self, *, with_text: bool = True, with_annotation: bool = False) -> TargetData:
         """Return what a method may see."""
         if not with_text:
             return TargetData((), self.language.name)
-        return TargetData(self.text, self.language.name, self._lines, self.language.wals.model_dump())
+        data = TargetData(self.text, self.language.name, self._lines, self.language.wals.model_dump())
+        if not with_annotation:
+            return data
+        word_list = read_word_list(self.language.words) if self.language.words else WordList()
+        return replace(data, corrected=self.corrected, word_list=word_list)
+
+    @cached_property
+    def is_tagged(self) -> bool:
+        """Whether the text has any tags. A treebank's has."""
+        has_tags = not self.language.text or any(set(sentence.upos) != {BLANK} for sentence in self.text)
+        return self.config.tags and has_tags
+
+    @cached_property
+    def splitter(self) -> Splitter | None:
+        """How the text is split into sentences and words, if it is running text."""
+        sample = running_text(self.text_files) if self.config.raw else ""
+        return learn_splitter(sample, self.corrected) if sample else None
+
+    @property
+    def checked(self) -> list[Sentence]:
+        """The sentences that the linguist has checked."""
+        return self._corrected_file.checked
+
+    @property
+    def skipped_drafts(self) -> int:
+        return self._corrected_file.skipped
+
+    @cached_property
+    def _corrected_file(self) -> Corrected:
+        return read_corrected(self.language.corrected) if self.language.corrected else Corrected([], 0)
+
+    @cached_property
+    def corrected(self) -> list[Sentence]:
+        """The checked sentences, less those that are scored."""
+        if not (file := self.language.corrected):
+            return []
+        checked, skipped = self._corrected_file
+        scored = fingerprints(sentence for sentences in self.gold.values() for sentence in sentences)
+        kept = without(checked, scored)
+        if len(kept) < len(checked):
+            self.note(f"{len(checked) - len(kept)} of the corrected sentences are also scored, so they were left out.")
+        log.info("%s: used %d checked sentences, and skipped %d that nobody checked", file, len(kept), skipped)
+        return kept
+
+    def as_given(self, gold: Sequence[Sentence], *, with_tags: bool) -> list[Sentence]:
+        """Return the sentences to parse for a score. They have no more than the text had."""
+        if self.splitter:
+            return list(resplit(gold, self.splitter))
+        if self.is_tagged and with_tags:
+            return [
+                without_tree(sentence) if self._has_glosses else without_glosses(without_tree(sentence))
+                for sentence in gold
+            ]
+        return [bare(sentence if self._has_glosses else without_glosses(sentence)) for sentence in gold]
+
+    @cached_property
+    def _has_glosses(self) -> bool:
+        return not self.language.text or any(gloss_in(misc) for sentence in self.text for misc in sentence.misc)
 
     @cached_property
     def text(self) -> list[Sentence]:
-        """Words and tags: any trees that the files have are dropped as they are read."""
+        """Words, tags and glosses: any trees that the files have are dropped as they are read."""
         return [sentence for sentence in self._lines if sentence]
 
     @cached_property
@@ -67,12 +140,31 @@ class Target(LanguageFiles):
         """The text, with a sentence of no words for each that is empty, scored, or beyond `text_sentences`."""
         if not self.text_files:
             raise self.missing("text", "text")
-        lines = read_all(self.text_files, lambda path: map(without_tree, stream(path, keep_empty=True)))
+        hide = without_tree if self.config.tags else bare
+        lines = [hide(without_guesses(sentence)) for sentence in self._read_text()]
         filled = [index for index, sentence in enumerate(lines) if sentence]
         if not filled:
             raise InputError(f"{self.text_files[0]}: the file has no sentences")
-        kept = set(spread(filled[:: 2 if self.halved else 1], self.text_sentences))
+        kept = set(spread(filled[:: 2 if self.halved else 1], self.config.text_sentences))
         return [sentence if index in kept else _NO_WORDS for index, sentence in enumerate(lines)]
+
+    def _read_text(self) -> Iterable[Sentence]:
+        """Parallel text stays in step, with a sentence for each line. Any other is read as documents."""
+        if self.is_parallel:
+            raw = self.config.raw
+            return read_all(self.text_files, lambda path: stream(path, raw=raw, splitter=self.splitter, by_line=True))
+        return stream_documents(self.text_files, raw=self.config.raw, splitter=self.splitter)
+
+
+def bare(sentence: Sentence) -> Sentence:
+    """Return the words with their comments and MISC, and with no tag, lemma, feature or tree."""
+    blanks = (BLANK,) * len(sentence)
+    return replace(without_tree(sentence), lemmas=blanks, upos=blanks, xpos=blanks, feats=blanks)
+
+
+def without_glosses(sentence: Sentence) -> Sentence:
+    cells = ([item for item in misc.split("|") if not item.startswith("Gloss=")] for misc in sentence.misc)
+    return replace(sentence, misc=tuple("|".join(items) or BLANK for items in cells))
 
 
 def without_tree(sentence: Sentence) -> Sentence:

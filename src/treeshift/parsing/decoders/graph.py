@@ -10,6 +10,7 @@ from treeshift.parsing.dataset import Batch
 from treeshift.parsing.inference.mst import best_trees
 from treeshift.parsing.layers import projection
 from treeshift.runtime.bounds import Count
+from treeshift.treebank.arrays import UNKNOWN
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,8 +36,8 @@ class Decoder(network.Decoder):
         return scores.masked_fill(itself | ~network.with_root(mask)[:, None], -torch.inf).log_softmax(-1)
 
     def loss(self, encoded: Tensor, batch: Batch) -> Tensor:
-        gold = self.arc_scores(encoded, batch.mask).gather(2, batch.heads[..., None])[..., 0]
-        return -gold.where(batch.mask, 0).sum()
+        gold = self.arc_scores(encoded, batch.mask).gather(2, batch.heads.clamp(min=0)[..., None])[..., 0]
+        return -gold.where(batch.mask & (batch.heads != UNKNOWN), 0).sum()
 
     def heads(self, encoded: Tensor, mask: Tensor) -> Tensor:
         return best_trees(self.arc_scores(encoded, mask), mask)

@@ -13,6 +13,7 @@ Vectors = NDArray[np.float16]
 class WordEmbedder(Protocol):
     """Frozen word vectors for one language."""
 
+    name: str
     size: int
     centred: bool
     """Whether the language's mean vector should be subtracted."""

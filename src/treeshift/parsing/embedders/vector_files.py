@@ -8,7 +8,7 @@ import torch
 from tqdm import tqdm
 
 from treeshift.parsing.dataset import Dataset, Forms
-from treeshift.parsing.embedders import WordEmbedder
+from treeshift.parsing.embedders import Vectors, WordEmbedder
 from treeshift.runtime.cache import Cache
 from treeshift.treebank.batching import chunks
 
@@ -21,6 +21,12 @@ def with_vectors(dataset: Dataset, embedder: WordEmbedder, cache: Cache) -> Data
     folder = cache.folder("features", _write_vectors, embedder, dataset.forms)
     mean = np.load(folder / _MEAN) if embedder.centred else None
     return replace(dataset, vectors=folder / _VECTORS, mean=mean, forms=None)
+
+
+def cached_vectors(embedder: WordEmbedder, forms: Forms, cache: Cache) -> Vectors:
+    """Return `[word, size]`, in memory."""
+    vectors: Vectors = np.load(cache.folder("features", _write_vectors, embedder, forms) / _VECTORS)
+    return vectors
 
 
 def _write_vectors(embedder: WordEmbedder, forms: Forms, folder: Path) -> None:

@@ -52,6 +52,7 @@ class FastText:
     def __init__(self, folder: Path) -> None:
         self.file = folder / _TABLE
         self.table = WordTable(self.file)
+        self.name = "fastText"
         self.size = self.table.size
         self.cache_key = folder.name  # the cache names a folder after its inputs
 

@@ -54,6 +54,7 @@ class FrozenEncoder:
     def __init__(self, checkpoint: Checkpoint, device: torch.device, exact: bool = False) -> None:
         self.checkpoint = checkpoint
         self.device = device
+        self.name = Path(checkpoint.model).name
         self.size = checkpoint.size
         self.dtype = torch.float32 if exact else inference_dtype(device)
         if not exact and runs_in_8_bits(checkpoint, device):

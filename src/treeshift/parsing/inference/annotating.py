@@ -90,10 +90,16 @@ def annotated(sentences: Sequence[Sentence], prediction: Prediction, vocabulary:
             result = replace(result, upos=tuple(upos))
         if confidence is not None:
             result = replace(result, misc=tuple(map(_with_confidence, sentence.misc, confidence[start:end])))
-        elif _CONFIDENCE in "".join(sentence.misc):
-            result = replace(result, misc=tuple(map(_with_confidence, sentence.misc)))
+        else:
+            result = without_confidence(result)
         parsed.append(result)
     return parsed
+
+
+def without_confidence(sentence: Sentence) -> Sentence:
+    if _CONFIDENCE not in "".join(sentence.misc):
+        return sentence
+    return replace(sentence, misc=tuple(map(_with_confidence, sentence.misc)))
 
 
 def _with_confidence(misc: str, confidence: float | None = None) -> str:

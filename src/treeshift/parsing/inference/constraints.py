@@ -51,7 +51,7 @@ class Constraints:
         for sentence, start in zip(sentences, text.offsets.tolist(), strict=False):
             words = slice(start, start + len(sentence))
             if is_partly_annotated(sentence):
-                heads[words] = _given_heads(sentence)
+                heads[words] = given_heads(sentence)
                 relations[words] = [UNKNOWN if d == BLANK else ids.setdefault(d, len(ids)) for d in sentence.deprels]
             if free.rules:
                 features = "".join(sentence.feats)
@@ -94,7 +94,7 @@ def is_partly_annotated(sentence: Sentence) -> bool:
     return heads.count(NO_HEAD) < length and not is_filler
 
 
-def _given_heads(sentence: Sentence) -> list[int]:
+def given_heads(sentence: Sentence) -> list[int]:
     """Return the heads that the annotation fixes, or refuse it if it cannot be part of a tree."""
     heads, forms = list(sentence.heads), sentence.forms
     for word, (head, relation) in enumerate(zip(sentence.heads, sentence.relations, strict=True)):

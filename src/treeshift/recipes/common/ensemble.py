@@ -9,7 +9,7 @@ import numpy as np
 from treeshift.parsing.dataset import Dataset
 from treeshift.parsing.embedders.familiarity import familiarity
 from treeshift.parsing.embedding import Inputs
-from treeshift.parsing.parser import Member
+from treeshift.parsing.ensemble import Member
 from treeshift.recipes import Findings
 from treeshift.recipes.common.features import WordFeatures
 from treeshift.runtime.bounds import Count, NonNegative, Positive, Probability

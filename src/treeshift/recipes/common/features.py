@@ -8,8 +8,9 @@ from treeshift.parsing.dataset import Dataset
 from treeshift.parsing.embedders import WordEmbedder
 from treeshift.parsing.embedders.vector_files import with_vectors
 from treeshift.parsing.embedding import Inputs
+from treeshift.parsing.ensemble import Member
 from treeshift.parsing.network import Architecture
-from treeshift.parsing.parser import Member, Parser
+from treeshift.parsing.parser import Parser
 from treeshift.recipes import ParserConfig, TargetData
 from treeshift.runtime.errors import InputError
 from treeshift.training.context import Context

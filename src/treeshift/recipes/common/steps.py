@@ -1,6 +1,6 @@
 """Train one parser on the sources, as they are or reordered."""
 
-from treeshift.parsing.parser import Member
+from treeshift.parsing.ensemble import Member
 from treeshift.recipes import Outcome, ParserConfig, Reordering, TargetData
 from treeshift.recipes.common.features import WordFeatures
 from treeshift.training.context import Context
