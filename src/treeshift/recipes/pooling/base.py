@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 
 FORMAT = 2
 _DESCRIPTION, _MODEL = "base.json", "model"
-_KEPT_WORDS = 3000  # of each treebank, for adapting
+_KEPT_WORDS = 5000  # of each treebank, for adapting
 _NOTICE = """\
 # A treeshift base
 
@@ -145,8 +145,10 @@ def _write_base(
 
     treebanks = [part.dataset.sentences() for part in sources.parts]
     files = [folder / "trees" / f"{number}.conllu" for number in range(len(treebanks))]
+    # These are the very trees that were encoded, so adapting finds their vectors in the cache.
+    kept_words = min(_KEPT_WORDS, config.encoded_words // len(treebanks))
     for sentences, file in zip(treebanks, files, strict=True):
-        write(first_words(sentences, _KEPT_WORDS), file)
+        write(first_words(sentences, kept_words), file)
     write_text(
         folder / "README.md", _NOTICE + "".join(f"- `trees/{n}.conllu`: {credit}\n" for n, credit in enumerate(credits))
     )
