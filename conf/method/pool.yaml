@@ -44,7 +44,7 @@ neighbours: # recipes/pooling/neighbours.py explains each key
   named_weight: 3.0
 adaptation: # recipes/pooling/adaptation.py explains each key
   corrected:
-    rate: 0.002
+    rate: 0.003
     passes: 25
     max_corrected_words: 30000
     min_passes: 5
@@ -59,7 +59,7 @@ adaptation: # recipes/pooling/adaptation.py explains each key
     neighbour_words: 4000
     parsed_words: 12000
     projected_words: 0
-  rounds: 1
+  rounds: 2
   sure_share: 0.6
   reorder: true
   estimation:

@@ -80,6 +80,7 @@ def small_pool(quick, pool_root, tiny_encoder):
     ]
     stages += [f"method.adaptation.{stage}.neighbour_words=100" for stage in ("corrected", "self_training")]
     pool = [f"source.root={pool_root}", "source.languages=[en,de]"]
+    stages += ["method.adaptation.rounds=1"]
     return [*quick[1:], *pool, *features, *stages, "trainer.max_epochs=1", "optimizer.min_batches=1"]
 
 

@@ -45,12 +45,12 @@ class Stage:
 @dataclass(frozen=True, kw_only=True)
 class AdaptationConfig:
     corrected: Stage = Stage(
-        rate=0.002, passes=25, max_corrected_words=30_000, min_passes=5, neighbour_words=4000, projected_words=20_000
+        rate=0.003, passes=25, max_corrected_words=30_000, min_passes=5, neighbour_words=4000, projected_words=20_000
     )
     self_training: Stage = Stage(
         rate=0.001, passes=6, max_corrected_words=8000, min_passes=1, neighbour_words=4000, parsed_words=12_000
     )
-    rounds: Natural = 1
+    rounds: Natural = 2
     """Of self-training."""
     sure_share: Probability = 0.6
     """The share of its own arcs, and of its own tags, that the parser learns from: those that it is surest of."""

@@ -5,7 +5,7 @@ import logging
 import shutil
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -91,7 +91,7 @@ class Base:
         for file, expected in zip(files, self._description["digests"], strict=True):
             if not file.is_file() or file_digest(file) != expected:
                 raise InputError(f"{file}: the base is damaged, since this file is missing or has changed")
-        return list(map(read, files))
+        return _read_trees(tuple(files), tuple(self._description["digests"]))
 
     @cached_property
     def _description(self) -> dict[str, Any]:
@@ -108,6 +108,12 @@ class Base:
     def copy_to(self, folder: Path) -> None:
         with atomic(folder) as draft:
             shutil.copytree(self.folder, draft)
+
+
+@lru_cache(1)
+def _read_trees(files: tuple[Path, ...], digests: tuple[str, ...]) -> list[list[Sentence]]:
+    """The job and then the recipe each open the base. The digests tell one version of the files from another."""
+    return list(map(read, files))
 
 
 def credits_of(sources: Mixture) -> list[Credit]:
