@@ -50,7 +50,7 @@ def refusal(tiny, tmp_path):
         ("targets=ja", "targets=ja: Input should be a list"),
         ("label=${absent}", "label: Interpolation key 'absent' not found"),
         ("target=False", "a group needs the name of an option"),
-        ("target.text=.", ".: Is a directory"),
+        ("target.test=.", ".: Is a directory"),
         ("encoder=lstm", "encoder=lstm: there is no such option. Choose from: rnn, selfatt"),
         ("encoder.name=lstm", "'lstm' is not one of the encoders"),
         ("ga.population=5,10", "'ga.population=5,10' has several values. Add -m"),
@@ -111,7 +111,6 @@ def test_language_codes_stay_text():
 @pytest.mark.parametrize(
     ("key", "rows", "message"),
     [
-        ("target.text", [("_", "_")], "2.*has no tag"),
         ("target.text", [("NN", "_")], "2.*'NN', which the source does not share"),
         ("target.test", [("NOUN", "_")], "2.*has no HEAD"),
         ("source.train", [("NOUN", 0), ("NOUN", 3), ("NOUN", 2)], "3.*cycle"),

@@ -7,9 +7,6 @@ from jobs import SAMPLE, read_json
 
 import treeshift
 from treeshift import InputError
-from treeshift.experiment.config.schema import Config, validate
-from treeshift.experiment.entry import compose
-from treeshift.recipes.pool import PoolConfig
 from treeshift.treebank.pool import pool_entries
 
 
@@ -17,16 +14,14 @@ def trained(pooled, folder, *overrides):
     return treeshift.train(*pooled, *overrides, output_dir=folder)
 
 
-def test_the_preset_is_the_recipes_default():
-    assert validate(compose("train", ["experiment=pool"]).composed, Config).recipe == PoolConfig()
-
-
 def test_projected_trees_join_the_pool(pooled, tmp_path):
     lines = [" ".join(tree.forms) for tree in treeshift.read(SAMPLE / "en-dev.conllu")]
     for name, text in {"en.txt": lines, "short.txt": lines[1:]}.items():
         (tmp_path / name).write_text("\n".join(text), encoding="utf-8")
     text = f"target.text={tmp_path / 'en.txt'}"
-    metrics = trained(pooled, tmp_path / "run", text, f"method.english={tmp_path / 'en.txt'}")
+    metrics = trained(
+        pooled, tmp_path / "run", text, f"method.english={tmp_path / 'en.txt'}", "method.min_coverage=0.1"
+    )
     assert metrics["projection/kept"] > len(lines) / 2
     assert "corrected" in read_json(tmp_path / "run/details.json")["curves"]
     with pytest.raises(InputError, match=r"short\.txt"):

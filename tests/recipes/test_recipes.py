@@ -47,7 +47,8 @@ def test_the_grammar_recipe_parses_the_sample_well(context):
 
 @pytest.mark.parametrize("method", options("method"))
 def test_a_configs_defaults_are_those_of_its_yaml(method):
-    composed = validate(compose("train", [f"method={method}", "source=en"]).composed, Config).recipe
+    choice = "experiment=pool" if method == "pool" else f"method={method}"
+    composed = validate(compose("train", [choice, "source=en"]).composed, Config).recipe
     of_the_source = {key: value for key, value in vars(composed).items() if key == "similarity_range"}
     assert asdict(type(composed)(**of_the_source)) == asdict(composed)
 

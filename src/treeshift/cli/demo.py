@@ -29,6 +29,7 @@ def demo(output: Annotated[Path, Option("--output", "-o", help="Where the runs g
     on_plain_text = [
         *("experiment=pool", "target=sample_ja", "data.raw=true", f"target.text={quoted(str(text))}"),
         *("source.languages=[]", f"source.extra=[{quoted(str(_SAMPLE / 'en-train.conllu'))}]"),
+        *("method.adaptation.rounds=1", "method.neighbours.count=0", "method.pretraining.enciphered_words=0"),
         *("features.models=[]", "features.ngram_buckets=4096", "size.rnn.hidden=64", "size.rnn.layers=2"),
     ]
     corrections = f"target.corrected={quoted(str(_SAMPLE / 'ja-corrected.conllu'))}"

@@ -40,7 +40,7 @@ def without_guesses(sentence: Sentence) -> Sentence:
         return sentence
     blanks = (BLANK,) * len(sentence)
     tags_given = any(_COMMENT.match(line) and _TAGS_GIVEN in line for line in sentence.comments)
-    bare = replace(sentence, upos=sentence.upos if tags_given else blanks, comments=_other_comments(sentence))
+    bare = replace(sentence.with_comments(_other_comments(sentence)), upos=sentence.upos if tags_given else blanks)
     return bare.with_tree((NO_HEAD,) * len(sentence), blanks)
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from treeshift.treebank.permuting import text_of, with_comment
 from treeshift.treebank.sentence import Sentence
@@ -35,7 +34,7 @@ def opens_paragraph(sentence: Sentence) -> bool:
 def opening_document(sentence: Sentence, name: str) -> Sentence:
     if any(line.lstrip("# ").startswith("newdoc") for line in sentence.comments):
         return sentence
-    return replace(sentence, comments=(f"# newdoc id = {name}", *sentence.comments))
+    return sentence.with_comments((f"# newdoc id = {name}", *sentence.comments))
 
 
 def _new_id(sentence: Sentence, number: int) -> str:

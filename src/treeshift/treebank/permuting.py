@@ -73,7 +73,7 @@ def with_comment(sentence: Sentence, key: str, value: str) -> Sentence:
     keys = [comment_pair(line)[0] for line in sentence.comments]
     place = keys.index(key) if key in keys else len(keys)
     comments = (*sentence.comments[:place], f"# {key} = {value}", *sentence.comments[place + 1 :])
-    return replace(sentence, comments=comments)
+    return sentence.with_comments(comments)
 
 
 def text_of(sentence: Sentence) -> str:

@@ -106,6 +106,11 @@ class Sentence:
         extras = tuple(Extra(before, (*fields[:8], BLANK, fields[9])) for before, fields in ranges)
         return replace(self, heads=tuple(heads), deprels=tuple(deprels), deps=(BLANK,) * len(self), extras=extras)
 
+    def with_comments(self, comments: Sequence[str]) -> Self:
+        """Return the sentence under other comments. An error still names the line that its word was read from."""
+        line = self.line if self.one_line else self.line + len(self.comments) - len(comments)
+        return replace(self, comments=tuple(comments), line=line)
+
     def error(self, cause: str, word: int = 0) -> InputError:
         """Return an error at the line of the word with this 0-based index."""
         rows_before = word + sum(extra.words_before <= word for extra in self.extras)
