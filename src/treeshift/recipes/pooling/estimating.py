@@ -19,7 +19,10 @@ from treeshift.treebank.relations import relation_of
 class EstimateConfig:
     min_trees: Count = 20
     folds: Count = 3
-    """The corrected trees are dealt into this many folds, and each is scored by a parser that learnt the others."""
+    """The corrected trees are cut into this many stretches, and each is scored by a parser that learnt the others.
+
+    Neighbouring sentences share words, so dealing them out in turn would flatter the parser.
+    """
     enough_words: Count = 800
     """No further fold is scored once this many words have been."""
 
@@ -45,7 +48,7 @@ def estimate_accuracy(adaptation: Adaptation, prior: Calibration, config: Estima
     folds: list[_Scored] = []
     trees = 0
     while len(folds) < config.folds and sum(len(fold.attached) for fold in folds) < config.enough_words:
-        is_held_out = numbers % config.folds == len(folds)
+        is_held_out = numbers * config.folds // len(numbers) == len(folds)
         folds.append(_score_fold(f"fold_{len(folds) + 1}", adaptation, numbers[~is_held_out], numbers[is_held_out]))
         trees += is_held_out.sum()
     attached, labelled, confidence = map(np.concatenate, zip(*folds, strict=True))
