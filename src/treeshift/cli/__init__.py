@@ -60,7 +60,7 @@ def _options(
 
     \b
       treeshift demo
-      treeshift parse --help
+      treeshift build --help
     """
 
 

@@ -1,5 +1,6 @@
 """Build a parser for a language from its text, and make a small copy of it."""
 
+import itertools
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -100,11 +101,16 @@ def _next_steps(texts: list[Path], run: Path, *, has_words: bool, trees: Path | 
     model, text = str(run / "model"), list(map(str, texts))
     lines = [f"\nThe drafts are in {run / 'parsed.conllu'}, and {run / 'model' / 'README.md'} describes the parser."]
     if not has_words:
-        command = ["treeshift", "suggest", "words", *text, "--model", model, "-o", "words.tsv"]
-        lines += ["\nTo improve them, tag some common words, and build again with --words words.tsv:"]
-        lines += [f"  {shlex.join(command)}"]
-    done = ["--trees", str(trees)] if trees else []
-    command = ["treeshift", "suggest", "sentences", model, *text, *done, "-o", "next.conllu"]
-    advice = f"add them to {trees}, and build again" if trees else "and build again with --trees next.conllu"
-    lines += [f"\nCorrect the sentences that teach most, {advice}:", f"  {shlex.join(command)}"]
+        words = _unused("words", ".tsv")
+        lines += [f"\nTo improve them, tag some common words, and build again with --words {words}:"]
+        lines += ["  " + shlex.join(["treeshift", "suggest", "words", *text, "--model", model, "-o", words])]
+    drafts, done = _unused("next" if trees else "trees", ".conllu"), ["--trees", str(trees)] if trees else []
+    advice = f"add them to {trees}, and build again" if trees else f"and build again with --trees {drafts}"
+    lines += [f"\nCorrect the sentences that teach most, {advice}:"]
+    lines += ["  " + shlex.join(["treeshift", "suggest", "sentences", model, *text, *done, "-o", drafts])]
     return "\n".join(lines)
+
+
+def _unused(stem: str, suffix: str) -> str:
+    names = (f"{stem}{number if number > 1 else ''}{suffix}" for number in itertools.count(1))
+    return next(name for name in names if not Path(name).exists())

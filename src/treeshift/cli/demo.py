@@ -17,7 +17,13 @@ _SMALL = ("batch_words=200", "optimizer.min_batches=1", "trainer.max_epochs=15",
 
 
 def demo(output: Annotated[Path, Option("--output", "-o", help="Where the runs go.")] = Path("runs/demo")) -> None:
-    """Build a Japanese parser from the bundled sample, beside the baseline and CURSOR. It needs no network."""
+    """Build a Japanese parser from the bundled sample, beside the baseline and CURSOR. It needs no network.
+
+    Example:
+
+    \b
+      treeshift demo -o runs/demo
+    """
     from treeshift.experiment.config.overrides import quoted
     from treeshift.reporting import record
     from treeshift.reporting.dashboard import write_report

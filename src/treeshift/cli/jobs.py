@@ -25,7 +25,13 @@ def reorder(context: typer.Context) -> None:
 def similarity(
     overrides: Annotated[list[str], Argument(help="As for train, such as source=he 'targets=[de,hi,sv]'.")],
 ) -> None:
-    """Measure how like each target a source is (M), and the range that cursor_ensemble needs."""
+    """Measure how like each target a source is (M), and the range that cursor_ensemble needs.
+
+    Example:
+
+    \b
+      treeshift similarity source=he 'targets=[de,hi,sv]'
+    """
     from treeshift.experiment.entry import compose
     from treeshift.experiment.jobs.similarity import similarities
 

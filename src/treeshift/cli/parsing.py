@@ -31,12 +31,12 @@ def parse(
     device: Device = "auto",
     fp32: Annotated[bool, Option("--fp32", help="Keep to fp32: no bf16, and no 8-bit encoder.")] = False,
 ) -> None:
-    """Give each sentence a dependency tree. Given tags stay, and so do the arcs of a partly annotated sentence.
+    """Give each sentence a dependency tree.
 
-    Example:
+    Given tags stay, and so do the arcs of a partly annotated sentence. Example:
 
     \b
-      treeshift parse runs/ja/model text.conllu -o parsed.conllu
+      treeshift parse runs/fo/model new.txt -o parsed.conllu
     """
     refuse_to_overwrite(output, [Path(text), model])
     tune_process()

@@ -36,7 +36,7 @@ _FREE_KEYS = ("output_dir", "cache_dir", "logger", "trainer.enable_progress_bar"
 # A parser is built again and again in one folder, as the linguist's material grows.
 _LINGUISTS_KEYS = (
     *("target.text", "target.words", "target.corrected", "target.test", "data.raw"),
-    *("method.like", "method.english", "method.base"),
+    *("method.like", "method.english", "method.base", "source.root"),
 )
 # Users name the keys under these, so none is missing merely because a run is old.
 _USERS_KEYS = ("callbacks", "method.known", "source.weights")

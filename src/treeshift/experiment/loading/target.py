@@ -53,14 +53,16 @@ class Target(LanguageFiles):
         data = TargetData(self.text, self.language.name, self._lines, self.language.wals.model_dump())
         if not with_annotation:
             return data
-        word_list = read_word_list(self.language.words) if self.language.words else WordList()
+        lists = map(read_word_list, files_in(filter(None, [self.language.words])))
+        word_list = WordList.of(entry for one in lists for entry in one.entries)
         return replace(data, corrected=self.corrected, word_list=word_list)
 
     @cached_property
     def is_tagged(self) -> bool:
-        """Whether the text has any tags. A treebank's has."""
-        has_tags = not self.language.text or any(set(sentence.upos) != {BLANK} for sentence in self.text)
-        return self.config.tags and has_tags
+        """Whether most words of the text have tags, as a treebank's have."""
+        if not self.config.tags or not self.language.text:
+            return self.config.tags
+        return 2 * sum(sentence.upos.count(BLANK) for sentence in self.text) < sum(map(len, self.text))
 
     @cached_property
     def splitter(self) -> Splitter | None:
@@ -151,6 +153,8 @@ class Target(LanguageFiles):
     def _read_text(self) -> Iterable[Sentence]:
         """Parallel text stays in step, with a sentence for each line. Any other is read as documents."""
         if self.is_parallel:
+            if self.language.text and len(self.text_files) > 1:
+                raise InputError(f"{self.text_files[1]}: a translated text must be one file, in step with its English")
             raw = self.config.raw
             return read_all(self.text_files, lambda path: stream(path, raw=raw, splitter=self.splitter, by_line=True))
         return stream_documents(self.text_files, raw=self.config.raw, splitter=self.splitter)

@@ -3,9 +3,11 @@
 import functools
 import json
 import math
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from logging import getLogger
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +17,8 @@ from safetensors import SafetensorError
 from treeshift.runtime.devices import own_random_state
 from treeshift.runtime.errors import InputError
 from treeshift.runtime.files import user_path
+
+log = getLogger(__name__)
 
 WEIGHTS = "model.safetensors"
 _VOCABULARIES = ("vocab.*", "merges.txt", "*.model", "bpe.codes", "added_tokens.json")
@@ -119,13 +123,14 @@ def refusing(model: str) -> Iterator[None]:
 
 
 @contextmanager
-def loading(model: str) -> Iterator[str]:
+def loading(model: str, *, with_progress: bool = False) -> Iterator[str]:
     """Yield what to pass to `from_pretrained`, and keep that quiet."""
     from transformers.utils import logging
 
     verbosity, had_progress_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()  # it would list every weight of the layers that are left out
-    logging.disable_progress_bar()
+    if not with_progress:
+        logging.disable_progress_bar()
     try:
         with refusing(model), own_random_state():  # it draws weights before it replaces them
             yield str(folder_of(model)) if Path(model).is_dir() or is_complete(model) else model
@@ -146,7 +151,8 @@ def _in_hub_cache(name: str, file: str) -> str | None:
 def _download(name: str) -> None:
     from transformers import AutoModel, AutoTokenizer
 
-    with loading(name):
+    log.info("Downloading the encoder %s", name)
+    with loading(name, with_progress=sys.stderr.isatty()):
         AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         AutoModel.from_pretrained(name, use_safetensors=True, trust_remote_code=False)
 

@@ -178,10 +178,15 @@ class Adaptation:
         return corrected._replace(table=replace(corrected.table, listed=listed))
 
     @property
-    def _withholding(self) -> Withholding:
+    def is_tagged(self) -> bool:
+        """Whether most words of the text have tags."""
         assert self.text.clues
+        return bool(self.text.clues.shown.mean() > 0.5)
+
+    @property
+    def _withholding(self) -> Withholding:
         withholding = self.config.withholding
-        return replace(withholding, tags=self.config.tags_if_tagged) if self.text.clues.shown.any() else withholding
+        return replace(withholding, tags=self.config.tags_if_tagged) if self.is_tagged else withholding
 
 
 def _reader_of(parser: Parser) -> WordReader:

@@ -61,7 +61,6 @@ def estimate_accuracy(adaptation: Adaptation, prior: Calibration, config: Estima
 def _score_fold(name: str, adaptation: Adaptation, learnt: Ints, held_out: Ints) -> _Scored:
     corrected, vocabulary = adaptation.corrected_trees, adaptation.parser.vocabulary
     assert corrected
-    assert adaptation.text.clues
     sentences = [adaptation.corrected[number] for number in learnt]
     fold = replace(adaptation, corrected=sentences, corrected_trees=corrected.select(learnt))
     parser = fold.parser_with(fold.learn_corrected(name))
@@ -70,7 +69,7 @@ def _score_fold(name: str, adaptation: Adaptation, learnt: Ints, held_out: Ints)
     gold, table = corrected.select(held_out)
     forms = [form for number in held_out for form in adaptation.corrected[number].forms]
     listed = listed_tags(forms, word_list_of(adaptation.listed, (), sentences), vocabulary.tags)
-    shown = table.shown & adaptation.text.clues.shown.any()
+    shown = table.shown & adaptation.is_tagged
     text = replace(gold, tags=np.where(shown, gold.tags, UNKNOWN))
     parsed = parser.decode(Dataset(text, clues=replace(table, listed=listed, shown=shown)))
     assert parsed.confidence is not None
