@@ -19,8 +19,8 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: install $(VENV)/.supar
-	$(BIN)/python benchmarks/run.py --supar $(VENV)/supar $(PARTS)
+bench: install $(VENV)/.supar $(VENV)/spacy
+	$(BIN)/python benchmarks/run.py --supar $(VENV)/supar $$(test -d $(VENV)/spacy && echo --spacy $(VENV)/spacy/bin/python) $(PARTS)
 
 $(VENV)/.base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
@@ -37,3 +37,8 @@ $(VENV)/.all: $(VENV)/.base
 $(VENV)/.supar: $(VENV)/.base
 	$(PIP) --no-deps --upgrade --target $(VENV)/supar supar==1.1.4 dill nltk
 	touch $@
+
+# spaCy's models are not on PyPI, so it gets an environment of its own.
+$(VENV)/spacy: | $(VENV)/.base
+	micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge spacy click spacy-model-en_core_web_sm \
+		|| echo 'micromamba did not install spaCy, so the student is timed alone' >&2

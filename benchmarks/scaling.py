@@ -4,7 +4,8 @@
 
 Needs `treeshift download en fi sv`, or TREESHIFT_DATA, an idle machine and an hour. PUD_FOLDER is as for duster.py.
 Swedish trees are repeated to make the inputs, and Finnish is the target. Copies get two tags changed, so that the
-search cannot share their work. Projection repeats PUD's English-Spanish pairs.
+search cannot share their work, and in running text their long words get new endings. `build` has a small base that
+reads letters alone. Projection repeats PUD's English-Spanish pairs.
 """
 
 import argparse
@@ -21,13 +22,16 @@ import numpy as np
 import timing
 
 import treeshift
+from treeshift.treebank.permuting import text_of
 from treeshift.treebank.releases import data_root, find_split
 from treeshift.treebank.sentence import UPOS
 
 DATA = str(data_root().resolve())
 JOB = "target=fi logger=none trainer=cpu trainer.max_epochs=1 cache_dir=cache output_dir={output}"
 TRAIN, REORDER = (f"python {shlex.quote(str(timing.ROOT / script))} {JOB}" for script in ("train.py", "reorder.py"))
+BUILD = f"treeshift build -l sv --base base --set=size=small {shlex.join(timing.letters_only())}"
 PYTHON = "python -c 'import treeshift as t; {}'"
+LONG_WORD = 11
 
 # What other commands need, by the name of its folder.
 MODELS = {
@@ -39,9 +43,15 @@ FEATURES = {
     "`read`, then `write`, in Python": PYTHON.format('t.write(t.read("{trees}"), "{output}")'),
     "`Parser.parse`, in Python": PYTHON.format('t.load("graph/model").parse(t.read("{trees}"))'),
     "`treeshift evaluate`": "treeshift evaluate {trees} {trees}",
+    "`treeshift evaluate`, split otherwise": "treeshift evaluate {trees} resplit{size}.conllu",
     "`treeshift parse`": "treeshift parse graph/model {trees}",
     "`treeshift parse`, stack decoder": "treeshift parse stack/model {trees}",
     "`treeshift parse`, XLM-R": "treeshift parse encoder/model {trees}",
+    "`treeshift parse`, running text": "treeshift parse built/model {text}",
+    "`treeshift build`": f"{BUILD} {{text}} -o {{output}}",
+    "`treeshift suggest words`": "treeshift suggest words {text} --model built/model -o {output}.tsv",
+    "`treeshift suggest sentences`": "treeshift suggest sentences built/model {text}",
+    "`treeshift distill`": "treeshift distill built/model {text} -o {output}",
     "`reorder.py`, the LM on this much text": f"{REORDER} input=few.conllu target.text={{trees}}",
     "`reorder.py method=cursor`": f"{REORDER} input={{trees}}",
     "`reorder.py method=grammar`": f"{REORDER} method=grammar input={{trees}}",
@@ -65,7 +75,7 @@ FEATURES = {
 def measure(command: str, **places) -> str:
     """Its time and its peak memory."""
     program, *arguments = shlex.split(command.format(**places))
-    taken = timing.command(Path(sys.executable).with_name(program), *arguments, TREESHIFT_DATA=DATA)
+    taken = timing.command(Path(sys.executable).with_name(program), *arguments, TREESHIFT_DATA=DATA, TREESHIFT_CACHE="cache")
     return f"{taken.seconds:.1f} s, {taken.gigabytes:.1f} GB"
 
 
@@ -82,15 +92,33 @@ def varied(trees):
         yield replace(tree, upos=tuple(tags), comments=())
 
 
-def write_inputs(pud: Path, sizes: list[int]) -> None:
+def respelt(trees, period: int):
+    """Give the long words of each copy an ending of its own, so that the vocabulary grows as a real text's does."""
+    endings = ["", *map("".join, itertools.product(string.ascii_lowercase, repeat=2))]
+    for number, tree in enumerate(trees):
+        ending = endings[number // period % len(endings)]
+        yield replace(tree, forms=tuple(form + ending * (len(form) > LONG_WORD) for form in tree.forms))
+
+
+def write_text(trees, path: str) -> None:
+    Path(path).write_text(" ".join(map(text_of, trees)), encoding="utf-8")
+
+
+def write_inputs(sizes: list[int]) -> None:
     trees = treeshift.read(find_split(Path(DATA), "Swedish-Talbanken", "test"))
     treeshift.write(trees[:10], "few.conllu")
     treeshift.write(trees, "some.conllu")
-    english, spanish = (next(pud.glob(f"{code}_pud-ud-test.conllu*")) for code in ("en", "es"))
-    pairs = {"english": treeshift.read(english), "spanish": treeshift.read(spanish)}
+    write_text(trees, "some.txt")
     for size in sizes:
         treeshift.write(varied(repeated(trees, size)), f"trees{size}.conllu")
-        for side, sentences in pairs.items():
+        write_text(respelt(repeated(trees, size), len(trees)), f"text{size}.txt")
+
+
+def write_pairs(pud: Path, sizes: list[int]) -> None:
+    english, spanish = (next(pud.glob(f"{code}_pud-ud-test.conllu*")) for code in ("en", "es"))
+    for side, file in {"english": english, "spanish": spanish}.items():
+        sentences = treeshift.read(file)
+        for size in sizes:
             treeshift.write(repeated(sentences, size), f"{side}{size}.conllu")
     measure(shlex.join(["treeshift", "project", str(english), str(spanish), "-l", "es", "--write-links", "links"]))
     links = Path("links").read_text(encoding="utf-8").splitlines(keepends=True)
@@ -108,9 +136,17 @@ def write_vectors(count: int, path: Path) -> None:
 
 def prepare(command: str, size: int) -> None:
     """Whatever the command reads but is not about. A run that has finished is not run again."""
+    if command.startswith((TRAIN, REORDER)) and not Path("lm").exists():
+        measure(f"{TRAIN} {MODELS['graph']}", output="graph")  # leaves the baseline in the cache
+        measure(f"{REORDER} input=few.conllu", output="lm")  # and the LM
     for name, overrides in MODELS.items():
         if f"{name}/model" in command:
             measure(f"{TRAIN} {overrides}", output=name)
+    if any(word in command for word in (BUILD, "built/model", "resplit")) and not Path("built").exists():
+        measure(f"{BUILD} some.txt -o built")  # also saves the base
+    if "resplit" in command:
+        write_text(treeshift.read(f"trees{size}.conllu"), "whole.txt")
+        measure(f"treeshift parse built/model whole.txt -o resplit{size}.conllu")
     if ".vec" in command:
         write_vectors(21 * size, Path(f"{size}.vec"))  # 120,000 sentences give the 2.5 million of a real file
     if "compared" in command:
@@ -124,20 +160,20 @@ def main() -> None:
     options.add_argument("--sizes", nargs="+", type=int, default=[10, 12_000, 120_000])
     options.add_argument("--only", nargs="+", default=[""], help="the features whose names have one of these")
     arguments = options.parse_args()
+    features = {name: command for name, command in FEATURES.items() if any(word in name for word in arguments.only)}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        write_inputs(arguments.pud, arguments.sizes)
-        measure(f"{TRAIN} {MODELS['graph']}", output="graph")  # leaves the baseline in the cache
-        measure(f"{REORDER} input=few.conllu", output="lm")  # and the LM
+        write_inputs(arguments.sizes)
+        if any("{english}" in command for command in features.values()):
+            write_pairs(arguments.pud, arguments.sizes)
         print("| Sentences |", " | ".join(f"{size:,}" for size in arguments.sizes), "|")
         print("| --- |" + " --: |" * len(arguments.sizes))
-        for row, (name, command) in enumerate(FEATURES.items()):
-            if not any(word in name for word in arguments.only):
-                continue
+        for row, (name, command) in enumerate(features.items()):
             cells = []
             for size in arguments.sizes:
                 prepare(command, size)
                 files = {side: f"{side}{size}.conllu" for side in ("trees", "english", "spanish")}
-                cells.append(measure(command, size=size, links=f"links{size}", output=f"out{row}-{size}", **files))
+                files |= {"text": f"text{size}.txt", "links": f"links{size}"}
+                cells.append(measure(command, size=size, output=f"out{row}-{size}", **files))
             print(f"| {name} |", " | ".join(cells), "|", flush=True)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import treeshift
+from treeshift.text.metadata import text_in
 from treeshift.treebank.releases import data_root, find_split
 
 ROOT = Path(__file__).parents[1]
@@ -22,6 +23,8 @@ class Options(NamedTuple):
     folder: Path
     scale: float
     supar: Path | None
+    spacy: Path | None
+    student: Path | None
 
     def english(self, split: str, share: float = 1) -> list[treeshift.Sentence]:
         """This share of a split of English-EWT, times the scale, evenly spread."""
@@ -34,6 +37,11 @@ class Options(NamedTuple):
     def file(self, name: str, sentences) -> Path:
         path = self.folder / f"{name}.conllu"
         treeshift.write(sentences, path)
+        return path
+
+    def text(self, name: str, sentences) -> Path:
+        path = self.folder / f"{name}.txt"
+        path.write_text("".join(f"{text_in(sentence)}\n" for sentence in sentences), encoding="utf-8")
         return path
 
     def job(self, name: str, train: Path, dev: Path) -> list[str]:
@@ -49,6 +57,12 @@ class Measured(NamedTuple):
     seconds: float
     gigabytes: float
     output: str
+
+
+def letters_only() -> list[str]:
+    """Options of `build` for a base that needs no encoder and no pool: its one treebank is English-EWT's dev set."""
+    settings = ("features.models=[]", f"source.root={data_root().resolve()}", "source.languages=[en]", "trainer=cpu")
+    return [f"--set={setting}" for setting in settings]
 
 
 def seconds(work) -> float:

@@ -57,7 +57,7 @@ class WordReader:
         return ClueTable(
             vectors=tuple(vectors),
             weights=tuple(view.weight for view in self.views),
-            ngrams=np.array(list(map(ngram_hashes, places)), np.int32)[types],
+            ngrams=ngram_hashes(places)[types],
             statistics=self.statistics.features(forms),
             shown=np.array([tag != BLANK for sentence in sentences for tag in sentence.upos]),
             listed=listed_tags(list(places), self.word_list, tags)[types],

@@ -10,6 +10,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 # How many times a thread of GNU OpenMP looks for work before it sleeps. At the default of 300,000, it keeps the thread
 # that it waits for off their core, if another process has the other. This many still bridge the gap between operations.
 _SPINS = 1000
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # sentences are many small tuples that form no cycles; the default is 700
 
 
 @functools.cache
@@ -24,6 +25,7 @@ def tune_process() -> None:
     import torch
 
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     torch.set_flush_denormal(True)
     if platform.libc_ver()[0] == "glibc":

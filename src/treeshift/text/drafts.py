@@ -1,5 +1,6 @@
 """Mark the parser's drafts, so that one that nobody checked is never learnt as gold."""
 
+import functools
 import hashlib
 import re
 import unicodedata
@@ -54,6 +55,7 @@ def _digest(sentence: Sentence) -> str:
     return hashlib.blake2s(annotation.encode(), digest_size=6).hexdigest()
 
 
+@functools.lru_cache(2**16)
 def _lasting(form: str) -> str:
     """Return as much of a form as survives a spreadsheet, which also takes off a leading apostrophe and quotes."""
     if form.isalpha() and form[0] not in "tTfF":

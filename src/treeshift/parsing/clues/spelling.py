@@ -2,8 +2,12 @@
 
 import functools
 import zlib
+from array import array
+from collections.abc import Iterable
 
+import numpy as np
 from anyascii import anyascii
+from numpy.typing import NDArray
 
 NGRAMS = 14  # for each word
 
@@ -13,10 +17,16 @@ def romanised(form: str) -> str:
     return anyascii(form).lower()
 
 
-def ngram_hashes(form: str) -> list[int]:
-    """Return hashes of the word, of its first and last 1 to 4 letters, and of some inner 4-grams. 0 is padding."""
-    word = f"<{romanised(form)}>"
-    edges = [part for size in (2, 3, 4, 5) for part in (word[:size], word[-size:])]
+def ngram_hashes(forms: Iterable[str]) -> NDArray[np.int32]:
+    """Return `[form, NGRAMS]`, with 0 for padding."""
+    return np.frombuffer(bytearray().join(map(_hashes, forms)), np.int32).reshape(-1, NGRAMS)
+
+
+@functools.lru_cache(2**16)
+def _hashes(form: str) -> bytes:
+    """Return hashes of the word, of its first and last 1 to 4 letters, and of some inner 4-grams, as 32-bit integers."""
+    word = f"<{romanised(form)}>".encode()
+    edges = (word[:2], word[-2:], word[:3], word[-3:], word[:4], word[-4:], word[:5], word[-5:])
     inner = [word[start : start + 4] for start in range(1, min(len(word) - 4, NGRAMS - len(edges)))]
-    hashes = [zlib.crc32(ngram.encode()) >> 1 | 1 << 30 for ngram in (word, *edges, *inner)]
-    return hashes + [0] * (NGRAMS - len(hashes))
+    hashes = [crc >> 1 | 1 << 30 for crc in map(zlib.crc32, (word, *edges, *inner))]
+    return array("i", hashes + [0] * (NGRAMS - len(hashes))).tobytes()

@@ -69,7 +69,7 @@ class TextStatistics:
     def features(self, sentences: Sequence[Sequence[str]]) -> Floats:
         """Return `[word, FEATURES]`, each of about unit size. A word that the text lacked counts as occurring once."""
         words = _Words(sentences)
-        rows = np.searchsorted(self.keys, words.group_keys).clip(max=len(self.keys) - 1)
+        rows = np.searchsorted(self.keys, words.keys_by_type).clip(max=len(self.keys) - 1)[words.types]
         known = self.keys[rows] == words.group_keys
         counts = np.where(known[:, 0], self.counts[rows[:, 0]], 1)
         own = [
@@ -89,12 +89,13 @@ class _Words:
 
     def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
         places: dict[str, int] = {}
-        tokens = np.array([places.setdefault(form, len(places)) for form in chain.from_iterable(sentences)])
-        facts = np.array(list(map(_facts, places)))[tokens]
+        self.types = np.array([places.setdefault(form, len(places)) for form in chain.from_iterable(sentences)])
+        by_type = np.array(list(map(_facts, places)))
+        facts, self.keys_by_type = by_type[self.types], by_type[:, 4:]
         self.is_punctuation, self.has_digit, self.is_capital = facts[:, :3].T.astype(bool)
         self.log_lengths = np.log(facts[:, 3])
         self.group_keys = facts[:, 4:]
-        self.is_first = np.zeros(len(tokens), bool)
+        self.is_first = np.zeros(len(facts), bool)
         self.is_first[offsets_of([len(sentence) for sentence in sentences])[:-1]] = True
         self.is_last = np.roll(self.is_first, -1)
 
@@ -105,8 +106,8 @@ def _facts(form: str) -> tuple[int, ...]:
     letters = romanised(form)
     stem = max(3, len(letters) - 2)
     groups = (form.lower(), letters[-2:], letters[:2], letters[:stem], letters[-stem:])
-    keys = (grouping << 32 | zlib.crc32(name.encode(errors="replace")) for grouping, name in enumerate(groups))
-    is_punctuation = all(unicodedata.category(character)[0] in "PS" for character in form)
+    keys = [grouping << 32 | zlib.crc32(name.encode(errors="replace")) for grouping, name in enumerate(groups)]
+    is_punctuation = not form.isalnum() and all(unicodedata.category(character)[0] in "PS" for character in form)
     return is_punctuation, any(map(str.isdigit, form)), form[:1].isupper(), max(1, len(letters)), *keys
 
 

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from treeshift.parsing.clues.table import Withholding
-from treeshift.parsing.encoders.rnn import RNNConfig
 from treeshift.parsing.ensemble import Member
 from treeshift.parsing.parser import Parser
-from treeshift.parsing.specialising import without_encoders
+from treeshift.parsing.specialising import narrowed, without_encoders
 from treeshift.recipes.pooling.annotation import partial_trees
 from treeshift.recipes.pooling.clues import CluedTrees, joined
-from treeshift.runtime.bounds import Count, Positive
+from treeshift.runtime.bounds import Count, Fraction, Positive
 from treeshift.training.context import Context
 from treeshift.training.fitting import Model, fit
 from treeshift.training.mixture import Mixture, Part
@@ -21,14 +20,16 @@ from treeshift.treebank.sentence import Sentence
 
 @dataclass(frozen=True, kw_only=True)
 class DistillationConfig:
-    layers: Count = 2
-    """The student starts as this many of its teacher's layers, and so keeps much of what the pool taught."""
+    hidden: Count = 96
+    """The student starts as this many units of each of its teacher's LSTMs. Dropping a layer loses far more."""
+    word_dropout: Fraction = 0.3
+    """Higher than the teacher's, since many words of a new text are not in the student's."""
     optimizer: OptimizerConfig = OptimizerConfig(
-        rate=0.003, betas=(0.9, 0.95), clip=2.0, batch_words=600, min_batches=1
+        rate=0.005, betas=(0.9, 0.95), clip=2.0, batch_words=600, min_batches=1
     )
     training_words: Count = 250_000
     """A short text gets more epochs, until the student has read this many words."""
-    epochs: tuple[Count, Count] = (3, 15)
+    epochs: tuple[Count, Count] = (3, 25)
     """The fewest and the most."""
     corrected_weight: Positive = 3.0
     withholding: Withholding = Withholding(tags=0.1, word_list=0.8, statistics=0.8)
@@ -44,9 +45,8 @@ def distilled(
     """Return a student of a parser on clues, trained on that parser's `parses` and on the linguist's trees."""
     assert teacher.reader
     vocabulary, network = teacher.vocabulary, teacher.members[0].network
-    reader, encoder = replace(teacher.reader, views=()), network.architecture.encoder
-    if isinstance(encoder, RNNConfig):
-        encoder = replace(encoder, layers=min(encoder.layers, config.layers))
+    reader = replace(teacher.reader, views=())
+    start = narrowed(without_encoders(network, config.word_dropout, vocabulary), config.hidden, vocabulary)
 
     kinds = [(trees, weight) for trees, weight in ((parses, 1.0), (corrected, config.corrected_weight)) if trees]
     clued = [CluedTrees(partial_trees(trees, vocabulary), reader.table(trees, vocabulary.tags)) for trees, _ in kinds]
@@ -55,6 +55,6 @@ def distilled(
     fewest, most = config.epochs
     epochs = min(max(math.ceil(config.training_words / clued[0].words), fewest), most)
     training = TrainingConfig(optimizer=config.optimizer, max_epochs=epochs)
-    student = fit("student", Model(without_encoders(network, encoder, vocabulary)), data, training, context)
+    student = fit("student", Model(start), data, training, context)
     # Rounded to 16 bits, the weights take half the space in the model's file.
     return replace(teacher, members=[Member(student.network.half().float())], reader=reader)

@@ -112,7 +112,7 @@ def _copies(
         passages = chunks(last, config.passage_words)
         forms = [words for passage in passages for words in enciphered(passage, counts, config.ciphers, rng)]
         trees, table = treebank.select(numbers[-len(last) :]).encoded(forms, embedders, weights, cache)
-        ngrams = np.array(list(map(ngram_hashes, chain.from_iterable(forms))), np.int32)
+        ngrams = ngram_hashes(chain.from_iterable(forms))
         yield config.enciphered, CluedTrees(trees, replace(table, ngrams=ngrams))
 
     if len(plain) < len(sentences):
