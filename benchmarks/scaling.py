@@ -75,7 +75,9 @@ FEATURES = {
 def measure(command: str, **places) -> str:
     """Its time and its peak memory."""
     program, *arguments = shlex.split(command.format(**places))
-    taken = timing.command(Path(sys.executable).with_name(program), *arguments, TREESHIFT_DATA=DATA, TREESHIFT_CACHE="cache")
+    taken = timing.command(
+        Path(sys.executable).with_name(program), *arguments, TREESHIFT_DATA=DATA, TREESHIFT_CACHE="cache"
+    )
     return f"{taken.seconds:.1f} s, {taken.gigabytes:.1f} GB"
 
 

@@ -24,7 +24,7 @@ def ngram_hashes(forms: Iterable[str]) -> NDArray[np.int32]:
 
 @functools.lru_cache(2**16)
 def _hashes(form: str) -> bytes:
-    """Return hashes of the word, of its first and last 1 to 4 letters, and of some inner 4-grams, as 32-bit integers."""
+    """Return 32-bit hashes of the word, of its first and last 1 to 4 letters, and of some inner 4-grams."""
     word = f"<{romanised(form)}>".encode()
     edges = (word[:2], word[-2:], word[:3], word[-3:], word[:4], word[-4:], word[:5], word[-5:])
     inner = [word[start : start + 4] for start in range(1, min(len(word) - 4, NGRAMS - len(edges)))]
