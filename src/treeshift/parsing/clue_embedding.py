@@ -50,7 +50,9 @@ class ClueEmbedding(nn.Module):
     def _vectors(self, clues: Clues) -> Tensor:
         total = self.root.new_zeros(*clues.shown.shape, self.inputs.projection)
         for project, vectors, weights in zip(self.projections, clues.vectors, clues.weights.T, strict=True):
-            total = total + project(vectors.to(total.dtype)) * weights.to(total.dtype)[:, None, None]
+            (read,) = weights.nonzero(as_tuple=True)  # in training, an encoder reads under half of the sentences
+            projected = project(vectors.index_select(0, read).to(total.dtype)) * weights[read, None, None]
+            total = total.index_add(0, read, projected.to(total.dtype))
         return total
 
     def _letters(self, hashes: Tensor) -> Tensor:
