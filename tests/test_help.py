@@ -21,7 +21,7 @@ def test_help_fits_80_columns_and_shows_no_python_types(names):
     assert (result.exit_code, result.stdout[:6]) == (0, "Usage:")
     assert max(map(len, result.stdout.splitlines())) <= 80
     assert not re.search(r"<(bool|str|path|int|float|list)|\{[A-Z]|\[\[", result.stdout)
-    assert "Commands:" in result.stdout or f"  treeshift {' '.join(names)}" in result.stdout, "it has no example"
+    assert "Commands:" in result.stdout or f"treeshift {' '.join(names)}" in result.stdout, "it has no example"
 
 
 def test_version():

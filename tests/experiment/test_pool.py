@@ -24,7 +24,7 @@ def test_projected_trees_join_the_pool(pooled, tmp_path):
     )
     assert metrics["projection/kept"] > len(lines) / 2
     assert "corrected" in read_json(tmp_path / "run/details.json")["curves"]
-    with pytest.raises(InputError, match=r"short\.txt"):
+    with pytest.raises(InputError, match="line 40: this sentence has no partner"):
         trained(pooled, tmp_path / "other", text, f"method.english={tmp_path / 'short.txt'}")
 
 

@@ -86,7 +86,7 @@ def test_two_jobs_share_a_cold_cache(unbroken, tiny, tmp_path):
     command = ("train", *tiny, *LONGER, f"cache_dir={tmp_path / 'cache'}")
     jobs = [Command(*command, f"output_dir={tmp_path / name}") for name in "ab"]
     output = "".join(job.succeed() for job in jobs)
-    assert [output.count(f"{stage}: computing") for stage in ("lm", "reorder", "parser")] == [1, 1, 1]
+    assert [output.count(f"{stage}: computing") for stage in ("lm", "parser")] == [1, 1]
     assert outcome(tmp_path / "a") == outcome(tmp_path / "b") == outcome(unbroken)
 
 

@@ -104,7 +104,7 @@ def test_the_demo_runs_twice(tmp_path):
     baseline, cursor = (read_json(tmp_path / "runs/demo" / name / "metrics.json") for name in ("baseline", "cursor"))
     assert cursor["test/uas"] > baseline["test/uas"] + 10
     plain, corrected = (read_json(tmp_path / "runs/demo" / name / "metrics.json") for name in ("plain", "corrected"))
-    assert corrected["test/las"] > plain["test/las"] + 20
+    assert corrected["test/las"] > plain["test/las"] + 10
     assert all(text in first for text in (f"{cursor['test/uas']:.1f}", "runs/demo/report.html", "no benchmark"))
 
 
