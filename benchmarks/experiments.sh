@@ -41,5 +41,20 @@ case $group in
         target.text="$swapped/$code-dev.conllu" target.test="$swapped/$code-test.conllu" "${overrides[@]}"
     done
     ;;
+  # This takes the folder of tuning treebanks as its argument. Each base is trained for a short while.
+  ablation)
+    ablate() {
+      local name=$1 settings=()
+      for setting in trainer.max_epochs=2 method.adaptation.rounds=0 method.neighbours.count=0 \
+        method.base="$runs/ablation/$name/base" "${@:2}"; do settings+=(--set "$setting"); done
+      python "$(dirname "$0")/small_languages.py" "${overrides[0]}" words --runs "$runs/ablation/$name" "${settings[@]}"
+    }
+    ablate whole
+    ablate no_ciphers method.pretraining.enciphered_words=0
+    ablate no_reordering method.pretraining.{plain,enciphered,unencoded}.reordered=0
+    ablate no_encoder 'features.models=[]'
+    ablate one_encoder 'features.models=[FacebookAI/xlm-roberta-base]'
+    ablate english 'source.languages=[en]' trainer.max_epochs=9
+    ;;
   *) echo "unknown group: $group" >&2 && exit 2 ;;
 esac

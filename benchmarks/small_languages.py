@@ -18,9 +18,11 @@ from pathlib import Path
 from statistics import fmean
 
 import treeshift
+from treeshift.analysis.scores import score
 from treeshift.experiment.config.overrides import quoted
 from treeshift.experiment.loading.target import without_glosses
 from treeshift.runtime.process import tune_process
+from treeshift.treebank.overlap import fingerprints, without
 
 
 def split(treebank, name, suffix="conllu"):
@@ -53,8 +55,8 @@ def inputs(treebank, setting, folder):
     own = split(treebank, "dev") or split(treebank, "train")
     annotated = treeshift.read(own) if own else []
     if "half" in parts:
-        annotated, files["target.test"] = test[: len(test) // 2], folder / "test.conllu"
-        treeshift.write(test[len(test) // 2 :], files["target.test"])
+        annotated = without(test[: len(test) // 2], fingerprints(test[len(test) // 2 :]))
+        del files["target.test"]  # the drafts are scored instead, which spares encoding the sentences again
     if "list" in parts and annotated:
         files["target.words"] = folder / "words.tsv"
         files["target.words"].write_text(word_list(annotated, int(parts["list"])), encoding="utf-8")
@@ -72,7 +74,14 @@ def scores(treebank, setting, arguments):
         overrides = inputs(treebank, setting, arguments.runs / "inputs" / setting / code)
         common = ["experiment=pool", "target=custom", f"target.name={quoted(code)}", "logger=none"]
         treeshift.train(*common, *overrides, *arguments.set, output_dir=run)
-    return code, json.loads((run / "metrics.json").read_bytes())
+    if "half" not in setting:
+        return code, json.loads((run / "metrics.json").read_bytes())["test/las_all"]
+    return code, second_half_las(treebank, run)
+
+
+def second_half_las(treebank, run):
+    gold, drafts = treeshift.read(split(treebank, "test")), treeshift.read(run / "parsed.conllu")
+    return score(gold[len(gold) // 2 :], drafts[len(gold) // 2 :]).las_all
 
 
 def main():
@@ -88,8 +97,8 @@ def main():
     columns = [dict(scores(treebank, setting, arguments) for treebank in treebanks) for setting in arguments.settings]
     print("| LAS |", " | ".join(arguments.settings), "|\n|---|" + "--:|" * len(columns))
     for code in sorted(columns[0]):
-        print(f"| {code} |", " | ".join(f"{column[code]['test/las_all']:.1f}" for column in columns), "|")
-    means = (fmean(metrics["test/las_all"] for metrics in column.values()) for column in columns)
+        print(f"| {code} |", " | ".join(f"{column[code]:.1f}" for column in columns), "|")
+    means = (fmean(column.values()) for column in columns)
     print("| **Mean** |", " | ".join(f"**{mean:.1f}**" for mean in means), "|")
 
 
