@@ -78,6 +78,11 @@ estimate: # recipes/pooling/estimating.py explains each key
   min_trees: 20
   folds: 3
   enough_words: 800
-calibration:
-  slope: 0.8
-  intercept: -0.5
+confidence: # recipes/pooling/confidence.py explains each key
+  temperature: 2.0
+  slope: 0.47
+  intercept: -1.74
+  sureness_weight: 2.06
+  coverage_weight: 0.45
+  corrections_weight: 0.17
+  prior_words: 700.0

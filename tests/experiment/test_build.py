@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from jobs import SAMPLE, Command, read_json
 from official import validation_errors
@@ -74,7 +75,10 @@ def test_trees_and_words_are_learnt_and_accuracy_is_estimated(desk, options, gol
     assert parsed[:25] == gold[:25]
     assert (parsed[25].heads[0], parsed[25].upos) == (partial.heads[0], partial.upos)
     assert not validation_errors(desk / "run/parsed.conllu", level=2)
-    assert read_json(desk / "run/metrics.json")["estimate/trees"] == 26
+    metrics, text = read_json(desk / "run/metrics.json"), [treeshift.Sentence.of(one.forms) for one in parsed]
+    assert metrics["estimate/trees"] == 26
+    confidence = np.concatenate(treeshift.load(desk / "run/model").confidences(text))
+    assert 100 * confidence.mean() == pytest.approx(metrics["expected/las"], abs=3)
     assert treeshift.load(desk / "run/model").parse([treeshift.Sentence.of(["Zebra"])])[0].upos == ("SYM",)
 
 

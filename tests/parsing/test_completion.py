@@ -11,7 +11,7 @@ from trees import all_trees, is_tree, random_trees, tree
 
 import treeshift
 from treeshift.parsing.inference.annotating import decode_sentences
-from treeshift.parsing.inference.calibration import Calibration, fit_calibration
+from treeshift.parsing.inference.calibration import Calibration
 from treeshift.parsing.inference.marginals import arc_marginals
 from treeshift.parsing.network import Decoder
 from treeshift.runtime.errors import InputError
@@ -144,30 +144,29 @@ def test_marginals_survive_certain_cycles_and_several_certain_roots():
 
 
 @torch.no_grad()
-def test_raw_confidence_is_the_probability_of_the_arc_times_that_of_the_relation(parser_of):
-    parser = replace(parser_of(), rules=True)
+@pytest.mark.parametrize("temperature", [1, 2])
+def test_raw_confidence_is_the_probability_of_the_arc_times_that_of_the_relation(parser_of, temperature):
+    parser = replace(parser_of(), rules=True, calibration=Calibration(temperature=temperature))
     dataset = parser.dataset(random_trees(4, 1))
     batch, network = dataset.batch(np.arange(1)), parser.members[0].network
     _, heads, relations, confidence, _ = parser.decode(dataset)
-    arcs = arc_marginals(parser.scorer.arc_scores(batch).numpy(), batch.mask.numpy())[0]
-    labels = network.labeler(network.encode(batch), torch.from_numpy(heads)[None])[0, :, 1:].softmax(-1).numpy()
+    arcs = arc_marginals(parser.scorer.arc_scores(batch).numpy() / temperature, batch.mask.numpy())[0]
+    labels = (
+        network.labeler(network.encode(batch), torch.from_numpy(heads)[None])[0, :, 1:]
+        .div(temperature)
+        .softmax(-1)
+        .numpy()
+    )
     words = np.arange(len(heads))
     expected = arcs[words, heads] * np.where(heads > 0, labels[words, relations - 1], 1)
     np.testing.assert_allclose(confidence, expected, atol=1e-5)
 
 
-def test_calibration_recovers_the_truth_and_leans_on_its_prior_when_words_are_few():
-    rng, truth = np.random.default_rng(0), Calibration(0.4, -1.5)
-    raw = rng.beta(1, 0.4, 20_000)
-    right = rng.random(len(raw)) < truth(raw)
-    fitted = fit_calibration(raw, right)
-    assert asdict(fitted) == pytest.approx(asdict(truth), abs=0.05)
+def test_a_calibration_is_recovered_from_its_mean():
+    truth, raw = Calibration(0.4, -1.5, 2.0), np.random.default_rng(0).beta(1, 0.4, 2000)
+    fitted = Calibration(0.4, 3.0, 2.0).with_mean(raw, truth(raw).mean())
+    assert asdict(fitted) == pytest.approx(asdict(truth), abs=1e-4)
     assert Calibration(**json.loads(json.dumps(asdict(fitted)))) == fitted
-    assert fit_calibration(raw[:0], right[:0], truth) == truth
-    for outcome in (False, True):  # twenty words that all went one way
-        few = fit_calibration(raw[:20], np.full(20, outcome), truth)(raw).mean()
-        assert 0.02 < few < 0.98
-        assert (few > truth(raw).mean()) == outcome
 
 
 def test_a_decoder_of_ones_own_keeps_its_search_and_gains_the_constraints(parser_of):

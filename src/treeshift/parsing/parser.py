@@ -152,6 +152,14 @@ class Parser:
         given = (constraints.heads != UNKNOWN) & (constraints.relations != UNKNOWN)
         return prediction._replace(confidence=np.where(given, 1, self.calibration(prediction.confidence)))
 
+    def raw_confidence(self, dataset: Dataset) -> Floats:
+        """Return each word's confidence before the calibration's slope and intercept."""
+        confidence = (
+            replace(self, calibration=Calibration(temperature=self.calibration.temperature)).decode(dataset).confidence
+        )
+        assert confidence is not None
+        return confidence
+
     def batches(self, dataset: Dataset) -> list[Ints]:
         return length_batches(
             dataset.trees.lengths, _CPU_BATCH_WORDS if self.device.type == "cpu" else _GPU_BATCH_WORDS
@@ -169,7 +177,7 @@ class Parser:
         """Several threads run this at once, so they are handed a scorer that is already made."""
         given = constraints.take(padded_words(dataset.trees, sentences)[0])
         scores = scorer.scores(dataset.batch(sentences).to(self.device), needs_arcs=confidence or given.binds_arcs)
-        return decode(scores, given, confidence=confidence)
+        return decode(scores, given, confidence=confidence, temperature=self.calibration.temperature)
 
     def _as_given(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
         """Drop what an earlier parser only guessed, unless this one cannot do without those tags."""

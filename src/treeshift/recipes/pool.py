@@ -6,11 +6,11 @@ from pathlib import Path
 from treeshift.parsing.decoders.graph import GraphConfig
 from treeshift.parsing.encoders.rnn import RNNConfig
 from treeshift.parsing.features.clues import CluesConfig
-from treeshift.parsing.inference.calibration import Calibration
 from treeshift.recipes import Outcome, ParserConfig, RecipeConfig, TargetData
 from treeshift.recipes.pooling.adaptation import Adaptation, AdaptationConfig
 from treeshift.recipes.pooling.annotation import with_subtypes, word_list_of
 from treeshift.recipes.pooling.base import Base, credits_of, trained_base
+from treeshift.recipes.pooling.confidence import ConfidenceConfig, calibrated
 from treeshift.recipes.pooling.encoders import WeighingConfig, weigh_encoders
 from treeshift.recipes.pooling.estimating import EstimateConfig, estimate_accuracy
 from treeshift.recipes.pooling.neighbours import NeighboursConfig, nearest_treebanks
@@ -50,8 +50,7 @@ class PoolConfig(RecipeConfig):
     neighbours: NeighboursConfig = field(default_factory=NeighboursConfig)
     adaptation: AdaptationConfig = field(default_factory=AdaptationConfig)
     estimate: EstimateConfig = field(default_factory=EstimateConfig)
-    calibration: Calibration = field(default=Calibration(slope=0.8, intercept=-0.5))
-    """Fitted on the tuning languages. Enough corrected trees replace it."""
+    confidence: ConfidenceConfig = field(default_factory=ConfidenceConfig)
 
     def __post_init__(self) -> None:
         self.parser.require_arc_scores("method=pool weighs encoders by their arc scores")
@@ -98,13 +97,12 @@ def pool_recipe(sources: Mixture, target: TargetData, config: PoolConfig, contex
         )
         adaptation = adaptation.with_projected(thinned_to(projected, config.adaptation.corrected.projected_words))
         metrics |= {f"projection/{name}": summary[name] for name in ("pairs", "kept", "coverage")}
-    estimate = estimate_accuracy(adaptation, config.calibration, config.estimate)
+    if estimate := estimate_accuracy(adaptation, config.estimate):
+        metrics |= {"estimate/uas": estimate.uas, "estimate/las": estimate.las, "estimate/trees": estimate.trees}
     parser, curves = adaptation.run()
-    return Outcome(
-        replace(parser, calibration=estimate.calibration),
-        metrics=metrics | estimate.metrics | {f"neighbours/{one.name}": one.weight for one in neighbours},
-        curves={**base.curves, **curves},
-    )
+    parser, metrics["expected/las"] = calibrated(parser, adaptation.text, target.corrected, estimate, config.confidence)
+    metrics |= {f"neighbours/{one.name}": one.weight for one in neighbours}
+    return Outcome(parser, metrics=metrics, curves={**base.curves, **curves})
 
 
 def _base(sources: Mixture, config: PoolConfig, context: Context) -> Base:

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from treeshift.reporting.record import Record, TrainingData
+from treeshift.reporting.record import Record
 from treeshift.reporting.summary import summary
 from treeshift.treebank.pool import Credit
 
-# Measured on the nine tuning languages, from their words alone: see docs/results.md.
-_KNOWN_FROM = 0.5  # the parser's raw confidence with an encoder that knows the language
-_EXPECTED_LAS = {True: "55 to 75", False: "15 to 35"}
+# In the tuning languages, an encoder makes the parser at most 10 points surer than letters alone do, or over 20.
+_KNOWN_FROM = 0.15
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#&~]")
 
 
@@ -43,22 +42,25 @@ def _accuracy(run: Record) -> Iterator[str]:
     if run.split:
         uas, las = (run.metrics[f"{run.split}/{name}_all"] for name in ("uas", "las"))
         yield f"On its {run.split} set, counting all words, it has {uas:.1f} UAS and {las:.1f} LAS.\n"
-    data = run.trained_on or TrainingData()
-    if run.method == "pool" and not data.tagged:
-        known = max(_confidences(run).values(), default=0) >= _KNOWN_FROM
+    if "expected/las" in run.metrics:
         yield (
-            f"In the tuning languages that {'an' if known else 'no'} encoder seemed to know, as here, "
-            f"{_EXPECTED_LAS[known]} words in 100 got the right head and relation from the text alone, with the whole "
-            "default pool. A word list and corrected trees raise that.\n"
+            f"Expect about {run.metrics['expected/las']:.0f} words in 100 to have the right head and relation. This "
+            "goes by how sure the parser is and by what it was given. On the tuning languages, with the default pool "
+            "and encoders, that was off by 7 on average.\n"
         )
     yield "Its trees are drafts. Check them before you rely on them."
 
 
 def _encoders(run: Record) -> Iterator[str]:
     if confidences := _confidences(run):
+        letters = run.metrics["encoders/letters alone/confidence"]
+        yield f"With letters alone, the parser's raw confidence on the text is {letters:.0%}.\n"
         yield "| Encoder | Confidence with it alone | Seems to know the language | Weight |\n|---|--:|---|--:|"
         for name, confidence in confidences.items():
-            known, weight = "yes" if confidence >= _KNOWN_FROM else "no", run.metrics[f"encoders/{name}/weight"]
+            known, weight = (
+                "yes" if confidence >= letters + _KNOWN_FROM else "no",
+                run.metrics[f"encoders/{name}/weight"],
+            )
             yield f"| {_plain(name)} | {confidence:.0%} | {known} | {f'{weight:.2f}' if weight else 'not run'} |"
     elif model := run.used_settings.get("features.model"):
         yield f"It reads {_plain(PurePath(model).name)}."

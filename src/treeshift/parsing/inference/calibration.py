@@ -1,15 +1,14 @@
 """Turn a parser's raw confidence, which is far too sure, into the probability of being right."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from treeshift.treebank.arrays import Bools, Floats
+from treeshift.treebank.arrays import Floats
 
 _EPSILON = 1e-6  # keeps log-odds finite
-_MIN_SLOPE = 0.01  # so that calibration never turns the order of two words round
-_PRIOR_PRECISION = (16.0, 1.0)  # of slope and intercept, whose standard deviations are thus 0.25 and 1
-_NEWTON_STEPS = 50
+_MAX_SHIFT, _BISECTIONS = 30.0, 30
 
 
 @dataclass(frozen=True)
@@ -18,46 +17,29 @@ class Calibration:
 
     slope: float = 1.0
     intercept: float = 0.0
+    temperature: float = 1.0
+    """Scores are divided by this before the raw confidence is taken from them. It changes no tree."""
 
     def __call__(self, confidence: Floats) -> Floats:
-        if self == Calibration():
+        if (self.slope, self.intercept) == (1, 0):
             return confidence
-        return _sigmoid(self.slope * _log_odds(confidence) + self.intercept)
+        return sigmoid(self.slope * log_odds(confidence) + self.intercept)
+
+    def with_mean(self, confidence: Floats, mean: float) -> Self:
+        """Return this calibration with the intercept that gives these raw confidences that mean."""
+        low, high = -_MAX_SHIFT, _MAX_SHIFT
+        for _ in range(_BISECTIONS):
+            middle = (low + high) / 2
+            low, high = (middle, high) if replace(self, intercept=middle)(confidence).mean() < mean else (low, middle)
+        return replace(self, intercept=low)
 
 
-def fit_calibration(confidence: Floats, right: Bools, prior: Calibration | None = None) -> Calibration:
-    """Return the most probable calibration for words with this raw confidence, of which some were `right`.
-
-    This is logistic regression with a Gaussian prior around `prior`, so that a few words move it only a little.
-    """
-    prior = prior or Calibration()
-    features = np.stack([_log_odds(confidence), np.ones(len(confidence))], 1)
-    outcomes, precision = np.asarray(right, float), np.array(_PRIOR_PRECISION)
-    weights = centre = np.array([prior.slope, prior.intercept])
-
-    def cost(weights: Floats) -> float:
-        log_odds = features @ weights
-        return float((np.logaddexp(0, log_odds) - outcomes * log_odds).sum() + precision @ (weights - centre) ** 2 / 2)
-
-    for _ in range(_NEWTON_STEPS):
-        predicted = _sigmoid(features @ weights)
-        gradient = features.T @ (predicted - outcomes) + precision * (weights - centre)
-        hessian = features.T * (predicted * (1 - predicted)) @ features + np.diag(precision)
-        step = np.linalg.solve(hessian, gradient)
-        # A full step overshoots when the raw confidence is very wrong, so shorter ones are tried too.
-        best = min((weights - step / 4**shortening for shortening in range(6)), key=cost)
-        if cost(best) > cost(weights) - _EPSILON:
-            break
-        weights = best
-    return Calibration(max(float(weights[0]), _MIN_SLOPE), float(weights[1]))
+def log_odds(probabilities: Floats | float) -> Floats:
+    clipped = np.clip(np.asarray(probabilities, float), _EPSILON, 1 - _EPSILON)
+    result: Floats = np.log(clipped / (1 - clipped))
+    return result
 
 
-def _log_odds(probabilities: Floats) -> Floats:
-    clipped = np.asarray(probabilities, float).clip(_EPSILON, 1 - _EPSILON)
-    log_odds: Floats = np.log(clipped / (1 - clipped))
-    return log_odds
-
-
-def _sigmoid(log_odds: Floats) -> Floats:
-    probabilities: Floats = np.exp(-np.logaddexp(0, -log_odds))
+def sigmoid(values: Floats) -> Floats:
+    probabilities: Floats = np.exp(-np.logaddexp(0, -values))
     return probabilities

@@ -19,10 +19,13 @@ _MAX_ARCS = 20_000  # whose relations are scored at once
 _MARGIN = 1e-3  # by which the arcs of a model's own search are lifted over the others
 
 
-def decode(scores: Scores, constraints: Constraints, *, confidence: bool = False) -> Prediction:
+def decode(
+    scores: Scores, constraints: Constraints, *, confidence: bool = False, temperature: float = 1.0
+) -> Prediction:
     """Return the best trees that keep what is given and, if the rules are on, obey them. Arrays are `[batch, word]`.
 
-    With `confidence`, the prediction has uncalibrated confidence, and the tags' probabilities if tags are scored.
+    With `confidence`, the prediction has raw confidence, from scores that are divided by `temperature`, and the tags'
+    probabilities if tags are scored.
     """
     mask, device = _array(scores.mask), scores.mask.device
     arcs = _constrained_arcs(scores, constraints)
@@ -40,7 +43,9 @@ def decode(scores: Scores, constraints: Constraints, *, confidence: bool = False
     if not final_heads.equal(heads):
         relation_scores = scores.relations.of_trees(final_heads)
     return best._replace(
-        confidence=_confidence(best, arc_marginals(_array(arcs), mask), relation_scores, constraints),
+        confidence=_confidence(
+            best, arc_marginals(_array(arcs) / temperature, mask), relation_scores / temperature, constraints
+        ),
         tag_probabilities=None if scores.tags is None else _array(scores.tags.float().softmax(-1)),
     )
 

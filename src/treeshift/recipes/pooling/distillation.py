@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from treeshift.parsing.clues.table import Withholding
 from treeshift.parsing.ensemble import Member
 from treeshift.parsing.parser import Parser
@@ -11,11 +13,15 @@ from treeshift.parsing.specialising import narrowed, without_encoders
 from treeshift.recipes.pooling.annotation import partial_trees
 from treeshift.recipes.pooling.clues import CluedTrees, joined
 from treeshift.runtime.bounds import Count, Fraction, Positive
+from treeshift.text.drafts import without_guesses
 from treeshift.training.context import Context
 from treeshift.training.fitting import Model, fit
 from treeshift.training.mixture import Mixture, Part
 from treeshift.training.parser_module import OptimizerConfig, TrainingConfig
+from treeshift.treebank.batching import thinned_to
 from treeshift.treebank.sentence import Sentence
+
+_CALIBRATION_WORDS = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,4 +63,14 @@ def distilled(
     training = TrainingConfig(optimizer=config.optimizer, max_epochs=epochs)
     student = fit("student", Model(start), data, training, context)
     # Rounded to 16 bits, the weights take half the space in the model's file.
-    return replace(teacher, members=[Member(student.network.half().float())], reader=reader)
+    parser = replace(teacher, members=[Member(student.network.half().float())], reader=reader)
+    return _as_sure_as(teacher, parser, thinned_to(parses, _CALIBRATION_WORDS))
+
+
+def _as_sure_as(teacher: Parser, student: Parser, parses: Sequence[Sentence]) -> Parser:
+    """On its training text the student is about as accurate as the teacher, so give it the same mean confidence."""
+    text = list(map(without_guesses, parses))
+    mean = float(np.concatenate(teacher.confidences(text)).mean())
+    return replace(
+        student, calibration=student.calibration.with_mean(student.raw_confidence(student.dataset(text)), mean)
+    )

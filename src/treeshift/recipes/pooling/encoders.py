@@ -72,9 +72,7 @@ def weigh_encoders(
 
     def confidence(weights: dict[Candidate, float]) -> float:
         parser = parser_with(weights, sample, glosses_only(word_list))
-        by_word = parser.decode(parser.dataset(sample, cache)).confidence
-        assert by_word is not None
-        return float(by_word.mean())
+        return float(parser.raw_confidence(parser.dataset(sample, cache)).mean())
 
     has_glosses = with_glosses(sample, word_list) != [sentence.forms for sentence in sample]
     candidates = [

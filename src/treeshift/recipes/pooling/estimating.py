@@ -1,4 +1,4 @@
-"""Estimate a parser's accuracy, and calibrate its confidence, on corrected trees that it did not train on."""
+"""Estimate a parser's accuracy on corrected trees that it did not train on."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from treeshift.parsing.dataset import Dataset
-from treeshift.parsing.inference.calibration import Calibration, fit_calibration
 from treeshift.parsing.word_reader import listed_tags
 from treeshift.recipes.pooling.adaptation import Adaptation
 from treeshift.recipes.pooling.annotation import word_list_of
 from treeshift.runtime.bounds import Count
-from treeshift.treebank.arrays import UNKNOWN, Bools, Floats, Ints
+from treeshift.treebank.arrays import UNKNOWN, Bools, Ints
 from treeshift.treebank.relations import relation_of
 
 
@@ -28,8 +27,12 @@ class EstimateConfig:
 
 
 class Estimate(NamedTuple):
-    calibration: Calibration
-    metrics: dict[str, float]
+    """Its scores are in percent."""
+
+    uas: float
+    las: float
+    trees: int
+    words: int
 
 
 class _Scored(NamedTuple):
@@ -37,25 +40,23 @@ class _Scored(NamedTuple):
 
     attached: Bools
     labelled: Bools
-    confidence: Floats
 
 
-def estimate_accuracy(adaptation: Adaptation, prior: Calibration, config: EstimateConfig) -> Estimate:
-    """Cross-validate. With too few trees there is no estimate, and the calibration stays the `prior`."""
+def estimate_accuracy(adaptation: Adaptation, config: EstimateConfig) -> Estimate | None:
+    """Cross-validate. With too few trees there is no estimate."""
     numbers = np.arange(len(adaptation.corrected))
     if len(numbers) < max(config.min_trees, config.folds) or config.folds < 2:
-        return Estimate(prior, {})
+        return None
     folds: list[_Scored] = []
     trees = 0
     while len(folds) < config.folds and sum(len(fold.attached) for fold in folds) < config.enough_words:
         is_held_out = numbers * config.folds // len(numbers) == len(folds)
         folds.append(_score_fold(f"fold_{len(folds) + 1}", adaptation, numbers[~is_held_out], numbers[is_held_out]))
-        trees += is_held_out.sum()
-    attached, labelled, confidence = map(np.concatenate, zip(*folds, strict=True))
+        trees += int(is_held_out.sum())
+    attached, labelled = map(np.concatenate, zip(*folds, strict=True))
     if not len(attached):
-        return Estimate(prior, {})
-    metrics = {"estimate/uas": 100 * attached.mean(), "estimate/las": 100 * labelled.mean(), "estimate/trees": trees}
-    return Estimate(fit_calibration(confidence, labelled, prior), {key: one.item() for key, one in metrics.items()})
+        return None
+    return Estimate(100 * float(attached.mean()), 100 * float(labelled.mean()), trees, len(attached))
 
 
 def _score_fold(name: str, adaptation: Adaptation, learnt: Ints, held_out: Ints) -> _Scored:
@@ -71,11 +72,10 @@ def _score_fold(name: str, adaptation: Adaptation, learnt: Ints, held_out: Ints)
     listed = listed_tags(forms, word_list_of(adaptation.listed, (), sentences), vocabulary.tags)
     shown = table.shown & adaptation.is_tagged
     text = replace(gold, tags=np.where(shown, gold.tags, UNKNOWN))
-    parsed = parser.decode(Dataset(text, clues=replace(table, listed=listed, shown=shown)))
-    assert parsed.confidence is not None
+    parsed = parser.decode(Dataset(text, clues=replace(table, listed=listed, shown=shown)), confidence=False)
 
     universal = np.array(list(map(relation_of, vocabulary.relations)))
     attached = parsed.heads == gold.heads
     labelled = attached & (universal[parsed.relations] == universal[gold.relations])
     given = (gold.heads != UNKNOWN) & (gold.relations != UNKNOWN)
-    return _Scored(attached[given], labelled[given], parsed.confidence[given])
+    return _Scored(attached[given], labelled[given])
