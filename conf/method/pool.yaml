@@ -15,7 +15,7 @@ pretraining: # recipes/pooling/pretraining.py explains each key
     weight: 1.5
     reordered: 0.5
   unencoded:
-    weight: 0.4
+    weight: 0.25
     reordered: 0.5
   ciphers:
     light: 0.25
@@ -34,7 +34,7 @@ pretraining: # recipes/pooling/pretraining.py explains each key
     list_sizes: [30, 100, 100, 300, 300, 1000]
     statistics: 0.9
     encoder: 0.6
-    letters: 0.4
+    letters: 0.3
 weighing: # recipes/pooling/encoders.py explains each key
   words: 1500
   temperature: 0.05
@@ -72,7 +72,7 @@ adaptation: # recipes/pooling/adaptation.py explains each key
     list_sizes: [300]
     statistics: 0.9
     encoder: 0.7
-    letters: 0.4
+    letters: 1.0
   tags_if_tagged: 0.8
 estimate: # recipes/pooling/estimating.py explains each key
   min_trees: 20

@@ -23,7 +23,6 @@ _PRIOR_COUNT = 3  # a group's means are shrunk as if it had this many average me
 _GROUPINGS = 5
 _GROUP_FEATURES = 19
 
-PUNCTUATION = _BANDS  # the feature that marks it
 OWN_FEATURES = _BANDS + 10
 FEATURES = OWN_FEATURES + _GROUPINGS * _GROUP_FEATURES
 

@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from treeshift.parsing.clues.statistics import OWN_FEATURES, PUNCTUATION
+from treeshift.parsing.clues.statistics import OWN_FEATURES
 from treeshift.runtime.bounds import Count, Probability
 from treeshift.treebank.arrays import Bools, Floats, Ints
 
@@ -46,8 +46,8 @@ class Withholding:
     statistics: Probability = 0.9
     encoder: Probability = 0.6
     """For each encoder. At least one is always read."""
-    letters: Probability = 0.4
-    """Among the sentences that have no vectors. Without letters, a language of the pool looks like any other."""
+    letters: Probability = 0.3
+    """Where there are encoders. A network that always has letters learns the pool's words by heart."""
 
 
 @dataclass(frozen=True)
@@ -93,11 +93,10 @@ class ClueTable:
         )
         if not self.withholding:
             return clues
-        keeps_letters = is_encoded if encoded_rows else torch.ones_like(is_encoded)
-        return _withheld(clues, torch.from_numpy(self.list_ranks[rows]), keeps_letters, self.withholding)
+        return _withheld(clues, torch.from_numpy(self.list_ranks[rows]), self.withholding)
 
 
-def _withheld(clues: Clues, list_ranks: Tensor, keeps_letters: Tensor, shares: Withholding) -> Clues:
+def _withheld(clues: Clues, list_ranks: Tensor, shares: Withholding) -> Clues:
     """Hide clues from whole sentences at random."""
     sentences = len(list_ranks)
 
@@ -107,14 +106,13 @@ def _withheld(clues: Clues, list_ranks: Tensor, keeps_letters: Tensor, shares: W
     list_sizes = torch.tensor(shares.list_sizes)[torch.randint(len(shares.list_sizes), (sentences, 1))]
     statistics = clues.statistics.clone()
     statistics[..., OWN_FEATURES:] *= draw(shares.statistics)[..., None]
-    is_punctuation = clues.statistics[..., PUNCTUATION] > 0
     weights = clues.weights
     if weights.numel():
         draws = torch.rand(weights.shape).where(weights > 0, 2)
         weights = weights * ((draws < shares.encoder) | (draws == draws.amin(1, keepdim=True)))
     return clues._replace(
         weights=weights / weights.sum(1, keepdim=True).clamp(min=1e-9),
-        ngrams=clues.ngrams * (keeps_letters | draw(shares.letters) | is_punctuation)[..., None],
+        ngrams=clues.ngrams * draw(shares.letters if clues.vectors else 1)[..., None],
         statistics=statistics,
         shown=clues.shown & draw(shares.tags),
         listed=clues.listed & (draw(shares.word_list) & (list_ranks < list_sizes))[..., None],

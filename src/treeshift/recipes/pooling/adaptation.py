@@ -58,7 +58,7 @@ class AdaptationConfig:
     """In self-training, give the neighbours the word order that the parses have."""
     estimation: EstimationConfig = field(default_factory=EstimationConfig)
     batch_words: Count = 400
-    withholding: Withholding = Withholding(tags=0.1, word_list=0.8, list_sizes=(300,), encoder=0.7)
+    withholding: Withholding = Withholding(tags=0.1, word_list=0.8, list_sizes=(300,), encoder=0.7, letters=1.0)
     tags_if_tagged: Probability = 0.8
     """Replaces `withholding.tags` where the text has tags."""
 

@@ -50,7 +50,7 @@ class PretrainingConfig:
     """One passage in so many has statistics from itself alone, as a very short text would."""
     plain: Share = Share(weight=1.0, reordered=0.1)
     enciphered: Share = Share(weight=1.5, reordered=0.5)
-    unencoded: Share = Share(weight=0.4, reordered=0.5)
+    unencoded: Share = Share(weight=0.25, reordered=0.5)
     ciphers: CipherConfig = field(default_factory=CipherConfig)
     random_orders: RandomOrderConfig = field(default_factory=RandomOrderConfig)
     withholding: Withholding = field(default_factory=Withholding)
