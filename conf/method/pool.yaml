@@ -3,6 +3,7 @@ base: null # a folder for what is trained before any target
 like: [] # related languages of the pool, such as [de,nl]
 english: null # the text in English, line for line
 min_coverage: 0.5
+pool_letters: null # keep what the pool's letters taught; by default for a language of the pool, or with no encoder
 pretraining: # recipes/pooling/pretraining.py explains each key
   encoded_words: 280000
   enciphered_words: 90000

@@ -73,6 +73,12 @@ def test_a_target_that_is_in_the_pool_is_not_zero_shot(pooled, pool_root, slices
     assert "not zero-shot" in (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(("language", "kept"), [("en", True), ("ja", False)])
+def test_the_pools_letters_are_kept_only_for_its_own_languages(language, kept, pooled, tmp_path):
+    trained(pooled, tmp_path, f"target.name={language}", "method.adaptation.rounds=0")
+    assert treeshift.load(tmp_path / "model").members[0].network.embedding.ngrams.weight.any() == kept
+
+
 def test_a_base_stands_in_for_the_pool(pooled, tmp_path):
     base = f"method.base={tmp_path / 'base'}"
     trained(pooled, tmp_path / "first", base)

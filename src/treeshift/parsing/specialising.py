@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 
 import torch
@@ -39,6 +40,13 @@ def specialised(network: Network, encoders: Sequence[int], old: Vocabulary, new:
     weights["labeler.linear.bias"][len(ids) :] -= 1
     copy.load_state_dict(weights)
     return copy
+
+
+def without_ngrams(network: Network) -> Network:
+    """Return a copy that has forgotten what each n-gram of letters stands for, and can learn that anew."""
+    forgetful = deepcopy(network)
+    torch.nn.init.zeros_(forgetful.get_parameter("embedding.ngrams.weight"))
+    return forgetful
 
 
 def without_encoders(network: Network, word_dropout: float, vocabulary: Vocabulary) -> Network:

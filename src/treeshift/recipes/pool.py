@@ -5,7 +5,10 @@ from pathlib import Path
 
 from treeshift.parsing.decoders.graph import GraphConfig
 from treeshift.parsing.encoders.rnn import RNNConfig
+from treeshift.parsing.ensemble import Member
 from treeshift.parsing.features.clues import CluesConfig
+from treeshift.parsing.parser import Parser
+from treeshift.parsing.specialising import without_ngrams
 from treeshift.recipes import Outcome, ParserConfig, RecipeConfig, TargetData
 from treeshift.recipes.pooling.adaptation import Adaptation, AdaptationConfig
 from treeshift.recipes.pooling.annotation import with_subtypes, word_list_of
@@ -45,6 +48,9 @@ class PoolConfig(RecipeConfig):
     """The text in English, line for line. Its trees are projected onto the text, and learnt from."""
     min_coverage: Probability = 0.5
     """A projected tree is learnt from if this share of its arcs came from English."""
+    pool_letters: bool | None = None
+    """Keep what the pool's letters taught. They mislead in another language, even a related one, so by default they
+    are kept only for a language of the pool, and by a network that has no encoder."""
     pretraining: PretrainingConfig = field(default_factory=PretrainingConfig)
     weighing: WeighingConfig = field(default_factory=WeighingConfig)
     neighbours: NeighboursConfig = field(default_factory=NeighboursConfig)
@@ -87,10 +93,18 @@ def pool_recipe(sources: Mixture, target: TargetData, config: PoolConfig, contex
 
     vocabulary = with_subtypes(pretrained.vocabulary, target.corrected)
     word_list = word_list_of(target.word_list, text, target.corrected)
-    parser, metrics = weigh_encoders(pretrained, text, word_list, vocabulary, config.weighing, context.cache)
+    keeps_letters = _keeps_letters(base, pretrained, target, config)
+    start = (
+        pretrained
+        if keeps_letters
+        else replace(pretrained, members=[Member(without_ngrams(pretrained.members[0].network))])
+    )
+    parser, metrics = weigh_encoders(start, text, word_list, vocabulary, config.weighing, context.cache)
     neighbours = nearest_treebanks(base, parser, text, (*config.like, target.name), config.neighbours, context.cache)
 
     adaptation = Adaptation.of(parser, text, target, neighbours, config.adaptation, config.parser.training, context)
+    if not keeps_letters:
+        adaptation = adaptation.without_neighbours_letters()
     if config.english:
         projected, summary = project_english(
             config.english, target, pretrained, parser, config.min_coverage, context.cache
@@ -112,6 +126,13 @@ def _base(sources: Mixture, config: PoolConfig, context: Context) -> Base:
     if config.base:
         base.copy_to(config.base)
     return base
+
+
+def _keeps_letters(base: Base, pretrained: Parser, target: TargetData, config: PoolConfig) -> bool:
+    if config.pool_letters is not None:
+        return config.pool_letters
+    assert pretrained.reader
+    return not pretrained.reader.views or target.name in {credit.language for credit in base.credits}
 
 
 def _is_empty(folder: Path) -> bool:

@@ -8,7 +8,7 @@ from treeshift.reporting.record import Record
 from treeshift.reporting.summary import summary
 from treeshift.treebank.pool import Credit
 
-# In the tuning languages, an encoder makes the parser at most 10 points surer than letters alone do, or over 20.
+# In the tuning languages, an encoder makes the parser at most 10 points surer than it is with none, or over 20.
 _KNOWN_FROM = 0.15
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#&~]")
 
@@ -53,8 +53,8 @@ def _accuracy(run: Record) -> Iterator[str]:
 
 def _encoders(run: Record) -> Iterator[str]:
     if confidences := _confidences(run):
-        letters = run.metrics["encoders/letters alone/confidence"]
-        yield f"With letters alone, the parser's raw confidence on the text is {letters:.0%}.\n"
+        letters = run.metrics["encoders/none/confidence"]
+        yield f"With no encoder, the parser's raw confidence on the text is {letters:.0%}.\n"
         yield "| Encoder | Confidence with it alone | Seems to know the language | Weight |\n|---|--:|---|--:|"
         for name, confidence in confidences.items():
             known, weight = (

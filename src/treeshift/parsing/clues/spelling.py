@@ -1,4 +1,4 @@
-"""A word's letters, in the Latin alphabet so that related words match across scripts."""
+"""A word's letters, in the Latin alphabet so that an n-gram is about as long in any script."""
 
 import functools
 import zlib

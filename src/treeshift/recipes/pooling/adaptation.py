@@ -103,6 +103,14 @@ class Adaptation:
         dataset = parser.dataset(text, context.cache)
         return cls(parser, dataset, target.corrected, target.word_list, corrected, encoded, config, training, context)
 
+    def without_neighbours_letters(self) -> Self:
+        """Hide them, so that the only letters that the network learns are the target's."""
+        neighbours = [
+            (CluedTrees(trees, replace(table, ngrams=np.zeros_like(table.ngrams))), weight)
+            for (trees, table), weight in self.neighbours
+        ]
+        return replace(self, neighbours=neighbours)
+
     def with_projected(self, trees: Sequence[Sentence]) -> Self:
         """Add trees that were projected from English. They are learnt along with the corrected ones."""
         if not trees:

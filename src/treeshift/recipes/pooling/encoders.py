@@ -83,7 +83,7 @@ def weigh_encoders(
     weights[(weights < config.min_weight * weights.sum()) & (weights < 1)] = 0
     weights /= weights.sum() or 1
 
-    metrics = {"encoders/letters alone/confidence": confidence({})}
+    metrics = {"encoders/none/confidence": confidence({})}
     for candidate, sureness, weight in zip(candidates, confidences.tolist(), weights.tolist(), strict=True):
         name = embedders[candidate.encoder].name + " on glosses" * candidate.reads_glosses
         metrics |= {f"encoders/{name}/confidence": sureness, f"encoders/{name}/weight": weight}
