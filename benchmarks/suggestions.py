@@ -53,6 +53,7 @@ def main():
     parser.add_argument("base", type=Path)
     parser.add_argument("--runs", type=Path, default=Path("runs/small"))
     parser.add_argument("--words", type=int, default=200)
+    parser.add_argument("--only", nargs="+", metavar="CODE")
     arguments = parser.parse_args()
     tune_process()
     quick = {"adaptation": AdaptationConfig(rounds=0), "neighbours": NeighboursConfig(count=0)}
@@ -61,6 +62,8 @@ def main():
     scores = []  # by language, seed and way of choosing
     for file in sorted(arguments.treebanks.glob("UD_*/*-test.conllu*")):
         code, gold = file.name.partition("_")[0], treeshift.read(file)
+        if arguments.only and code not in arguments.only:
+            continue
         model = treeshift.load(arguments.runs / "words" / code / "model")
         scores.append([list(compare(gold, model, config, arguments.words, seed)) for seed in (1, 2, 3)])
         print("| {} | {:.1f} | {:.1f} |".format(code, *np.mean(scores[-1], 0)), flush=True)
