@@ -38,7 +38,7 @@ def build(
 ) -> None:
     """Build a parser from a language's text, and draft a tree for each sentence.
 
-    The first build trains on the pool, in about half an hour. Later ones, for any language, take about a minute.
+    The first build trains on the pool, in about half an hour. Later ones, for any language, take a minute or two.
     After Ctrl-C, the same command goes on from where it stopped. Example:
 
     \b

@@ -8,7 +8,7 @@ from treeshift.reporting.record import Record
 from treeshift.reporting.summary import summary
 from treeshift.treebank.pool import Credit
 
-# In the tuning languages, an encoder makes the parser at most 10 points surer than it is with none, or over 20.
+# In the tuning languages, an encoder makes the parser at most 7 points surer than it is with none, or 30 or more.
 _KNOWN_FROM = 0.15
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#&~]")
 
@@ -45,8 +45,8 @@ def _accuracy(run: Record) -> Iterator[str]:
     if "expected/las" in run.metrics:
         yield (
             f"Expect about {run.metrics['expected/las']:.0f} words in 100 to have the right head and relation. This "
-            "goes by how sure the parser is and by what it was given. On the tuning languages, with the default pool "
-            "and encoders, that was off by 7 on average.\n"
+            "goes by how sure the parser is and by what it was given. With the default pool and encoders, it was off "
+            "by 8 on average in the tuning languages, and by 12 in thirty others.\n"
         )
     yield "Its trees are drafts. Check them before you rely on them."
 
