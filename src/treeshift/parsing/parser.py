@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from treeshift.parsing.inference.calibration import Calibration
 from treeshift.parsing.inference.constraints import Constraints, has_whole_tree
 from treeshift.parsing.inference.decoding import decode
 from treeshift.parsing.inference.scores import Prediction
+from treeshift.parsing.network import Network
 from treeshift.parsing.word_reader import WordReader
 from treeshift.runtime.cache import Cache
 from treeshift.runtime.devices import inference_dtype
@@ -64,6 +66,10 @@ class Parser:
     @property
     def reads_tags(self) -> bool:
         return bool(self.members[0].network.architecture.inputs.tag_size)
+
+    def with_network(self, network: Network) -> Self:
+        """Return the same parser with this one network in place of its own."""
+        return replace(self, members=[Member(network)])
 
     def parse(self, sentences: Iterable[Sentence], *, keep: bool = False, confidence: bool = False) -> list[Sentence]:
         """Return the sentences with trees, and with tags if the parser predicts them.

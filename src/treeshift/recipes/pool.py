@@ -5,7 +5,6 @@ from pathlib import Path
 
 from treeshift.parsing.decoders.graph import GraphConfig
 from treeshift.parsing.encoders.rnn import RNNConfig
-from treeshift.parsing.ensemble import Member
 from treeshift.parsing.features.clues import CluesConfig
 from treeshift.parsing.parser import Parser
 from treeshift.parsing.specialising import without_ngrams
@@ -94,11 +93,7 @@ def pool_recipe(sources: Mixture, target: TargetData, config: PoolConfig, contex
     vocabulary = with_subtypes(pretrained.vocabulary, target.corrected)
     word_list = word_list_of(target.word_list, text, target.corrected)
     keeps_letters = _keeps_letters(base, pretrained, target, config)
-    start = (
-        pretrained
-        if keeps_letters
-        else replace(pretrained, members=[Member(without_ngrams(pretrained.members[0].network))])
-    )
+    start = pretrained if keeps_letters else pretrained.with_network(without_ngrams(pretrained.members[0].network))
     parser, metrics = weigh_encoders(start, text, word_list, vocabulary, config.weighing, context.cache)
     neighbours = nearest_treebanks(base, parser, text, (*config.like, target.name), config.neighbours, context.cache)
 

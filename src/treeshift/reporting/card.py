@@ -53,14 +53,12 @@ def _accuracy(run: Record) -> Iterator[str]:
 
 def _encoders(run: Record) -> Iterator[str]:
     if confidences := _confidences(run):
-        letters = run.metrics["encoders/none/confidence"]
-        yield f"With no encoder, the parser's raw confidence on the text is {letters:.0%}.\n"
+        with_none = run.metrics["encoders/none/confidence"]
+        yield f"With no encoder, the parser's raw confidence on the text is {with_none:.0%}.\n"
         yield "| Encoder | Confidence with it alone | Seems to know the language | Weight |\n|---|--:|---|--:|"
         for name, confidence in confidences.items():
-            known, weight = (
-                "yes" if confidence >= letters + _KNOWN_FROM else "no",
-                run.metrics[f"encoders/{name}/weight"],
-            )
+            known = "yes" if confidence >= with_none + _KNOWN_FROM else "no"
+            weight = run.metrics[f"encoders/{name}/weight"]
             yield f"| {_plain(name)} | {confidence:.0%} | {known} | {f'{weight:.2f}' if weight else 'not run'} |"
     elif model := run.used_settings.get("features.model"):
         yield f"It reads {_plain(PurePath(model).name)}."

@@ -8,7 +8,6 @@ import numpy as np
 
 from treeshift.parsing.clues.table import Withholding
 from treeshift.parsing.dataset import Dataset
-from treeshift.parsing.ensemble import Member
 from treeshift.parsing.parser import Parser
 from treeshift.parsing.word_reader import WordReader, listed_tags
 from treeshift.recipes import TargetData
@@ -124,19 +123,18 @@ class Adaptation:
         model = self.learn_corrected("corrected")
         for number in range(1, self.config.rounds + 1):
             model = self._self_train(f"self_training_{number}", model)
-        return self.parser_with(model), model.curves
+        return self.parser.with_network(model.network), model.curves
 
     def learn_corrected(self, name: str) -> Model:
         model = Model(self.parser.members[0].network)
         return self._train(name, model, self.config.corrected) if self.corrected or self.projected else model
 
-    def parser_with(self, model: Model) -> Parser:
-        return replace(self.parser, members=[Member(model.network)])
-
     def _self_train(self, name: str, model: Model) -> Model:
         assert self.text.clues
         with self.context.cache.timed("parse"):
-            tags, heads, relations, confidence, tag_probabilities = self.parser_with(model).decode(self.text)
+            tags, heads, relations, confidence, tag_probabilities = self.parser.with_network(model.network).decode(
+                self.text
+            )
         assert confidence is not None
         assert tag_probabilities is not None
         parses = replace(self.text.trees, tags=tags, heads=heads, relations=relations)

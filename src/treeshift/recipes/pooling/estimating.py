@@ -64,7 +64,7 @@ def _score_fold(name: str, adaptation: Adaptation, learnt: Ints, held_out: Ints)
     assert corrected
     sentences = [adaptation.corrected[number] for number in learnt]
     fold = replace(adaptation, corrected=sentences, corrected_trees=corrected.select(learnt))
-    parser = fold.parser_with(fold.learn_corrected(name))
+    parser = fold.parser.with_network(fold.learn_corrected(name).network)
 
     # The held-out trees are parsed as new text is: with a list that lacks their tags.
     gold, table = corrected.select(held_out)
