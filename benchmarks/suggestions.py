@@ -1,7 +1,8 @@
 """Compare correcting the suggested sentences with correcting random ones, for the same number of words.
 
 Each seed deals a test set into two halves. Sentences are chosen from one, and the other is scored. The text is the
-forms of both. Self-training is off, to save time. Needs the runs of `small_languages.py FOLDER words`, and a base.
+forms of both. Self-training and neighbours are off, to save time.
+Needs the runs of `small_languages.py FOLDER words`, and a base.
 """
 
 import argparse
