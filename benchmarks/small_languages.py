@@ -72,7 +72,7 @@ def scores(treebank, setting, arguments):
     run = arguments.runs / setting / code
     if not (run / "metrics.json").is_file():
         overrides = inputs(treebank, setting, arguments.runs / "inputs" / setting / code)
-        common = ["experiment=pool", "target=custom", f"target.name={quoted(code)}", "logger=none"]
+        common = [f"experiment={arguments.experiment}", "target=custom", f"target.name={quoted(code)}", "logger=none"]
         treeshift.train(*common, *overrides, *arguments.set, output_dir=run)
     if "half" not in setting:
         return code, json.loads((run / "metrics.json").read_bytes())["test/las_all"]
@@ -90,6 +90,7 @@ def main():
     parser.add_argument("settings", nargs="+")
     parser.add_argument("--runs", type=Path, default=Path("runs/small"))
     parser.add_argument("--only", default=".", help="a pattern for the names of the treebanks to run")
+    parser.add_argument("--experiment", default="pool", help="`best` starts from English, and needs the setting tags")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     arguments = parser.parse_args()
     tune_process()

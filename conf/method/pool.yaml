@@ -62,6 +62,7 @@ adaptation: # recipes/pooling/adaptation.py explains each key
     projected_words: 0
   rounds: 2
   sure_share: 0.6
+  trusted_confidence: 0.5
   reorder: true
   estimation:
     back_off: 5.0
@@ -82,8 +83,7 @@ estimate: # recipes/pooling/estimating.py explains each key
 confidence: # recipes/pooling/confidence.py explains each key
   temperature: 2.0
   slope: 0.47
-  intercept: -1.74
-  sureness_weight: 2.06
-  coverage_weight: 0.45
-  corrections_weight: 0.17
-  prior_words: 700.0
+  intercept: -0.72
+  sureness_weight: 1.3
+  tagged_log_odds: 1.23
+  prior_words: 350.0

@@ -2,11 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from jobs import SAMPLE, read_json
 
 import treeshift
 from treeshift import InputError
+from treeshift.recipes import TargetData
+from treeshift.recipes.pooling.adaptation import Adaptation, AdaptationConfig
+from treeshift.recipes.pooling.confidence import ConfidenceConfig, calibrated
+from treeshift.training.context import Context
+from treeshift.training.parser_module import TrainingConfig
 from treeshift.treebank.pool import pool_entries
 
 
@@ -24,8 +30,27 @@ def test_projected_trees_join_the_pool(pooled, tmp_path):
     )
     assert metrics["projection/kept"] > len(lines) / 2
     assert "corrected" in read_json(tmp_path / "run/details.json")["curves"]
-    with pytest.raises(InputError, match="line 40: this sentence has no partner"):
+    with pytest.raises(InputError, match=r"short\.txt cannot be read beside .* line 40: this sentence has no partner"):
         trained(pooled, tmp_path / "other", text, f"method.english={tmp_path / 'short.txt'}")
+
+
+def test_a_projected_arc_is_learnt_only_where_the_parser_is_unsure(pooled, tmp_path):
+    trained(pooled, tmp_path)
+    parser, text = treeshift.load(tmp_path / "model"), treeshift.read(tmp_path / "parsed.conllu")
+    text = [treeshift.Sentence.of(sentence.forms) for sentence in text]
+    chains = [one.with_tree(range(len(one)), ["root"] + ["obj"] * (len(one) - 1)) for one in text]
+    adaptation = Adaptation.of(parser, text, TargetData(text), [], AdaptationConfig(), TrainingConfig(), Context())
+    parser = calibrated(parser, adaptation.text, 50, ConfidenceConfig())
+    is_sure = np.concatenate(parser.confidences(text)) >= 0.5
+    own, projected = (np.concatenate([tree.heads for tree in trees]) for trees in (parser.parse(text), chains))
+    assert set(is_sure[own != projected]) == {False, True}
+    learnt = adaptation.with_projected(chains, parser).projected.trees.heads
+    assert learnt.tolist() == np.where(is_sure, own, projected).tolist()
+
+
+def test_the_accuracy_to_expect_does_not_depend_on_self_training(pooled, tmp_path):
+    runs = [trained(pooled, tmp_path / str(rounds), f"method.adaptation.rounds={rounds}") for rounds in (0, 1)]
+    assert runs[0]["expected/las"] == runs[1]["expected/las"]
 
 
 def test_nothing_but_the_forms_of_the_test_set_reaches_the_run(pooled, slices, tmp_path):

@@ -17,7 +17,7 @@ def page(tmp_path_factory):
     for language, trees, m in ((MARKUP, gold, -4), ("ja", None, -3)):
         metrics = {"similarity/before": m, "similarity/after": -2}
         ours = run(language, gold=trees, metrics=metrics, label=MARKUP, sections={"grammar": grammar, "later": 1})
-        records += [replace(ours, caveats=[MARKUP], curves={MARKUP: [{MARKUP: 1, "loss": 2}]})]
+        records += [replace(ours, caveats=[MARKUP], curves={MARKUP: [{MARKUP: step, "loss": 2} for step in (1, 2)]})]
         records += [run(language, "baseline", 0.3, gold=trees)]
     records += [run(split="dev", ga__population=size, metrics={"cost/reorder": size}) for size in (5, 20)]
     path = tmp_path_factory.mktemp("page") / "dashboard.html"

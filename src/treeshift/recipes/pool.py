@@ -12,7 +12,7 @@ from treeshift.recipes import Outcome, ParserConfig, RecipeConfig, TargetData
 from treeshift.recipes.pooling.adaptation import Adaptation, AdaptationConfig
 from treeshift.recipes.pooling.annotation import with_subtypes, word_list_of
 from treeshift.recipes.pooling.base import Base, credits_of, trained_base
-from treeshift.recipes.pooling.confidence import ConfidenceConfig, calibrated
+from treeshift.recipes.pooling.confidence import ConfidenceConfig, calibrated, expected_las
 from treeshift.recipes.pooling.encoders import WeighingConfig, weigh_encoders
 from treeshift.recipes.pooling.estimating import EstimateConfig, estimate_accuracy
 from treeshift.recipes.pooling.neighbours import NeighboursConfig, nearest_treebanks
@@ -94,7 +94,7 @@ def pool_recipe(sources: Mixture, target: TargetData, config: PoolConfig, contex
     word_list = word_list_of(target.word_list, text, target.corrected)
     keeps_letters = _keeps_letters(base, pretrained, target, config)
     start = pretrained if keeps_letters else pretrained.with_network(without_ngrams(pretrained.members[0].network))
-    parser, metrics = weigh_encoders(start, text, word_list, vocabulary, config.weighing, context.cache)
+    parser, sureness, metrics = weigh_encoders(start, text, word_list, vocabulary, config.weighing, context.cache)
     neighbours = nearest_treebanks(base, parser, text, (*config.like, target.name), config.neighbours, context.cache)
 
     adaptation = Adaptation.of(parser, text, target, neighbours, config.adaptation, config.parser.training, context)
@@ -104,12 +104,14 @@ def pool_recipe(sources: Mixture, target: TargetData, config: PoolConfig, contex
         projected, summary = project_english(
             config.english, target, pretrained, parser, config.min_coverage, context.cache
         )
-        adaptation = adaptation.with_projected(thinned_to(projected, config.adaptation.corrected.projected_words))
+        las = expected_las(sureness, adaptation.text, None, config.confidence)
+        adaptation = adaptation.with_projected(projected, calibrated(parser, adaptation.text, las, config.confidence))
         metrics |= {f"projection/{name}": summary[name] for name in ("pairs", "kept", "coverage")}
     if estimate := estimate_accuracy(adaptation, config.estimate):
         metrics |= {"estimate/uas": estimate.uas, "estimate/las": estimate.las, "estimate/trees": estimate.trees}
     parser, curves = adaptation.run()
-    parser, metrics["expected/las"] = calibrated(parser, adaptation.text, target.corrected, estimate, config.confidence)
+    metrics["expected/las"] = expected_las(sureness, adaptation.text, estimate, config.confidence)
+    parser = calibrated(parser, adaptation.text, metrics["expected/las"], config.confidence)
     metrics |= {f"neighbours/{one.name}": one.weight for one in neighbours}
     return Outcome(parser, metrics=metrics, curves={**base.curves, **curves})
 

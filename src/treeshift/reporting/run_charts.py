@@ -132,9 +132,9 @@ def drafts(run: Record) -> list[Drawings]:
 
 
 def curves(run: Record) -> list[Chart]:
-    """Return a chart for each of the run's curves: the searches first, then each training."""
-    charts = []
-    for name in sorted(run.curves, key=lambda name: (name == "lm", name not in _CURVES)):
+    """Return a chart for each of the run's curves: the searches first, then each training. One point is no curve."""
+    charts, names = [], [name for name, points in run.curves.items() if len(points) > 1]
+    for name in sorted(names, key=lambda name: (name == "lm", name not in _CURVES)):
         points = run.curves[name]
         x, *keys = dict.fromkeys(key for point in points for key in point)
         main = [key for key in keys if key != _SECOND_AXIS] or keys

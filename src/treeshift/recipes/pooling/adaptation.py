@@ -23,6 +23,7 @@ from treeshift.training.fitting import Model, fit
 from treeshift.training.mixture import Mixture, Part, Transform
 from treeshift.training.parser_module import TrainingConfig
 from treeshift.treebank.arrays import UNKNOWN, TreeArrays
+from treeshift.treebank.batching import thinned_to
 from treeshift.treebank.sentence import Sentence
 
 
@@ -53,6 +54,8 @@ class AdaptationConfig:
     """Of self-training."""
     sure_share: Probability = 0.6
     """The share of its own arcs, and of its own tags, that the parser learns from: those that it is surest of."""
+    trusted_confidence: Probability = 0.5
+    """From this confidence on, the parser's own arc is learnt in place of one that was projected from English."""
     reorder: bool = True
     """In self-training, give the neighbours the word order that the parses have."""
     estimation: EstimationConfig = field(default_factory=EstimationConfig)
@@ -110,13 +113,26 @@ class Adaptation:
         ]
         return replace(self, neighbours=neighbours)
 
-    def with_projected(self, trees: Sequence[Sentence]) -> Self:
-        """Add trees that were projected from English. They are learnt along with the corrected ones."""
-        if not trees:
+    def with_projected(self, trees: Sequence[Sentence], calibrated: Parser) -> Self:
+        """Add trees that were projected from English. They are learnt along with the corrected ones.
+
+        Projection errs often, so a word keeps the `calibrated` parser's own arc wherever that is likely to be right.
+        """
+        if not (trees := thinned_to(trees, self.config.corrected.projected_words)):
             return self
-        vocabulary = self.parser.vocabulary
-        table = _reader_of(self.parser).table(trees, vocabulary.tags, self.context.cache)
-        return replace(self, projected=CluedTrees(partial_trees(trees, vocabulary), table))
+        text = [Sentence.of(tree.forms, tree.upos if self.is_tagged else None) for tree in trees]
+        dataset = calibrated.dataset(text, self.context.cache)
+        own, projected = calibrated.decode(dataset), partial_trees(trees, calibrated.vocabulary)
+        assert dataset.clues
+        assert own.confidence is not None
+        is_trusted = own.confidence >= self.config.trusted_confidence
+        merged = replace(
+            projected,
+            tags=np.where(is_trusted, own.tags, projected.tags),
+            heads=np.where(is_trusted, own.heads, projected.heads),
+            relations=np.where(is_trusted, own.relations, projected.relations),
+        )
+        return replace(self, projected=CluedTrees(merged, dataset.clues))
 
     def run(self) -> tuple[Parser, Mapping[str, list[Point]]]:
         """Return the adapted parser, and the curve of each stage."""

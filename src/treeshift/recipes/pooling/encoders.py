@@ -40,6 +40,8 @@ class Candidate(NamedTuple):
 
 class Weighing(NamedTuple):
     parser: Parser
+    sureness: float
+    """The mean raw confidence with the best encoder, or with none if there is none."""
     metrics: dict[str, float]
 
 
@@ -56,7 +58,9 @@ def weigh_encoders(
     embedders = [view.embedder for view in (base.reader.exact if base.exact else base.reader).views]
     statistics = TextStatistics.of([sentence.forms for sentence in text])
 
-    def parser_with(weights: dict[Candidate, float], sentences: Sequence[Sentence], word_list: WordList) -> Parser:
+    def parser_with(
+        weights: dict[Candidate, float], sentences: Sequence[Sentence], word_list: WordList, vocabulary: Vocabulary
+    ) -> Parser:
         views = []
         for (encoder, reads_glosses), weight in weights.items():
             forms = with_glosses(sentences, word_list) if reads_glosses else [sentence.forms for sentence in sentences]
@@ -67,11 +71,11 @@ def weigh_encoders(
             base, vocabulary=vocabulary, members=[Member(network)], reader=WordReader(views, statistics, word_list)
         )
 
-    # Given or listed tags would make the parser sure with any encoder.
+    # Given or listed tags would make the parser sure with any encoder, and the linguist's subtypes unsure.
     sample = [replace(sentence, upos=(BLANK,) * len(sentence)) for sentence in thinned_to(text, config.words)]
 
     def confidence(weights: dict[Candidate, float]) -> float:
-        parser = parser_with(weights, sample, glosses_only(word_list))
+        parser = parser_with(weights, sample, glosses_only(word_list), base.vocabulary)
         return float(parser.raw_confidence(parser.dataset(sample, cache)).mean())
 
     has_glosses = with_glosses(sample, word_list) != [sentence.forms for sentence in sample]
@@ -83,9 +87,10 @@ def weigh_encoders(
     weights[(weights < config.min_weight * weights.sum()) & (weights < 1)] = 0
     weights /= weights.sum() or 1
 
-    metrics = {"encoders/none/confidence": confidence({})}
+    with_none = confidence({})
+    metrics = {"encoders/none/confidence": with_none}
     for candidate, sureness, weight in zip(candidates, confidences.tolist(), weights.tolist(), strict=True):
         name = embedders[candidate.encoder].name + " on glosses" * candidate.reads_glosses
         metrics |= {f"encoders/{name}/confidence": sureness, f"encoders/{name}/weight": weight}
     chosen = {candidate: weight for candidate, weight in zip(candidates, weights.tolist(), strict=True) if weight}
-    return Weighing(parser_with(chosen, text, word_list), metrics)
+    return Weighing(parser_with(chosen, text, word_list, vocabulary), max(confidences.tolist() or [with_none]), metrics)

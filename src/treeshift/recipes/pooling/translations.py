@@ -19,7 +19,10 @@ from treeshift.treebank.batching import thinned_to
 
 def check_in_step(english: Path, target: TargetData) -> None:
     """Refuse a translation that does not match the text line for line. No parser is needed for that."""
-    ParallelText(english=SentenceFile(english), translations=target.parallel).check_in_step()
+    try:
+        ParallelText(english=SentenceFile(english), translations=target.parallel).check_in_step()
+    except InputError as error:
+        raise InputError(f"{english} cannot be read beside the text. {error}") from error
 
 
 def project_english(
@@ -33,11 +36,11 @@ def project_english(
     assert isinstance(aligner, FrozenEncoder)
     sample = thinned_to(list(filter(len, SentenceFile(english, raw=True))), 5000)
     # English is known to every encoder, so the best one alone will do.
-    english_parser, _ = weigh_encoders(base, sample, WordList(), base.vocabulary, WeighingConfig(min_weight=1), cache)
+    weighing = weigh_encoders(base, sample, WordList(), base.vocabulary, WeighingConfig(min_weight=1), cache)
     text = ParallelText(
         english=SentenceFile(english),
         translations=target.parallel,
-        english_model=replace(english_parser, rules=True),
+        english_model=replace(weighing.parser, rules=True),
         encoder=aligner.checkpoint.model,
         device=parser.device.type,
     )
