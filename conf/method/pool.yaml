@@ -86,4 +86,5 @@ confidence: # recipes/pooling/confidence.py explains each key
   intercept: -0.72
   sureness_weight: 1.3
   tagged_log_odds: 1.23
+  max_tagged_share: 0.65
   prior_words: 350.0

@@ -46,7 +46,7 @@ def _accuracy(run: Record) -> Iterator[str]:
         yield (
             f"Expect about {run.metrics['expected/las']:.0f} words in 100 to have the right head and relation. This "
             "goes by how sure the parser is and by what it was given. With the default pool and encoders, it was off "
-            "by 8 on average in the tuning languages, and by 12 in thirty others.\n"
+            "by 5 on average in thirty small languages, from their words alone.\n"
         )
     yield "Its trees are drafts. Check them before you rely on them."
 

@@ -8,7 +8,7 @@ from treeshift.parsing.dataset import Dataset
 from treeshift.parsing.inference.calibration import Calibration, log_odds, sigmoid
 from treeshift.parsing.parser import Parser
 from treeshift.recipes.pooling.estimating import Estimate
-from treeshift.runtime.bounds import Positive
+from treeshift.runtime.bounds import Positive, Probability
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +23,8 @@ class ConfidenceConfig:
     """How they grow with the log-odds of the sureness."""
     tagged_log_odds: float = 1.23
     """The same for a word that has a given or listed tag."""
+    max_tagged_share: Probability = 0.65
+    """Tags for the commonest words help most, so no greater share counts."""
     prior_words: Positive = 350.0
     """That expectation counts for this many words beside the held-out ones, which may be unlike the text."""
 
@@ -34,7 +36,7 @@ def expected_las(sureness: float, text: Dataset, estimate: Estimate | None, conf
     far more than it raises the accuracy.
     """
     assert text.clues
-    tagged = (text.clues.shown | text.clues.listed.any(1)).mean()
+    tagged = min(float((text.clues.shown | text.clues.listed.any(1)).mean()), config.max_tagged_share)
     untagged_log_odds = config.intercept + config.sureness_weight * log_odds(sureness)
     las = 100 * float(sigmoid(tagged * config.tagged_log_odds + (1 - tagged) * untagged_log_odds))
     return float(np.average([las, estimate.las], weights=[config.prior_words, estimate.words])) if estimate else las
