@@ -48,6 +48,12 @@ def test_a_projected_arc_is_learnt_only_where_the_parser_is_unsure(pooled, tmp_p
     assert learnt.tolist() == np.where(is_sure, own, projected).tolist()
 
 
+def test_a_parser_is_rebuilt_in_a_shell_that_names_other_data_folders(pooled, tmp_path, monkeypatch):
+    before = trained(pooled, tmp_path / "run")
+    monkeypatch.setenv("TREESHIFT_DATA", str(tmp_path))
+    assert trained(pooled, tmp_path / "run")["test/las"] == before["test/las"]
+
+
 def test_the_accuracy_to_expect_does_not_depend_on_self_training(pooled, tmp_path):
     runs = [trained(pooled, tmp_path / str(rounds), f"method.adaptation.rounds={rounds}") for rounds in (0, 1)]
     assert runs[0]["expected/las"] == runs[1]["expected/las"]

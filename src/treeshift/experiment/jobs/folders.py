@@ -36,7 +36,7 @@ _FREE_KEYS = ("output_dir", "cache_dir", "logger", "trainer.enable_progress_bar"
 # A parser is built again and again in one folder, as the linguist's material grows.
 _LINGUISTS_KEYS = (
     *("target.text", "target.words", "target.corrected", "target.test", "data.raw"),
-    *("method.like", "method.english", "method.base", "source.root"),
+    *("method.like", "method.english", "method.base", "source.root", "data.root"),
 )
 # Users name the keys under these, so none is missing merely because a run is old.
 _USERS_KEYS = ("callbacks", "method.known", "source.weights")
@@ -61,7 +61,7 @@ def check(folder: Path, request: Request) -> None:
         cause = f"its {taken[0]} is not from a run, and would be lost"
     else:
         return
-    raise InputError(f"{folder}: {cause}. Choose another output_dir")
+    raise InputError(f"{folder}: {cause}. Choose another folder for the output")
 
 
 def refuse_inputs_among_results(folder: Path, inputs: Sequence[Path], corrected: Path | None = None) -> None:
