@@ -30,7 +30,7 @@ def test_projected_trees_join_the_pool(pooled, tmp_path):
     )
     assert metrics["projection/kept"] > len(lines) / 2
     assert "corrected" in read_json(tmp_path / "run/details.json")["curves"]
-    with pytest.raises(InputError, match=r"short\.txt cannot be read beside .* line 40: this sentence has no partner"):
+    with pytest.raises(InputError, match=r"line 40: this sentence has no partner.* but .*short\.txt has 39"):
         trained(pooled, tmp_path / "other", text, f"method.english={tmp_path / 'short.txt'}")
 
 

@@ -86,14 +86,16 @@ def format_links(links: Links) -> str:
 def pair_up(english: Iterable[Sentence], target: Iterable[Sentence], links: str | Path | None = None) -> Iterator[Pair]:
     """Yield the sentences of both sides, and their links, in pairs. Only empty lines at the end may lack a partner."""
     lines = read_links(links) if links else None
-    count = 0
+    count, last = 0, None
     sides = itertools.zip_longest(english, target)
     for source, translation in sides:
         if source is None or translation is None:
             surplus = itertools.chain([source or translation], (left or right for left, right in sides))
-            _refuse_surplus(surplus, count, english_is_longer=translation is None)
+            _refuse_surplus(surplus, count, last, english_is_longer=translation is None)
             break
         count += 1
+        if source and translation:
+            last = Pair(source, translation)
         given = next(lines, None) if lines else None
         if lines and not given:
             raise InputError(f"{links}: the file ends after {count - 1} lines, but there are more sentence pairs")
@@ -103,14 +105,17 @@ def pair_up(english: Iterable[Sentence], target: Iterable[Sentence], links: str 
         raise error_at(extra.file, extra.line, None, f"there are links here, but only {count} sentence pairs")
 
 
-def _refuse_surplus(surplus: Iterable[Sentence | None], paired: int, english_is_longer: bool) -> None:
-    """Refuse the rest of the longer side, unless it is only empty lines."""
+def _refuse_surplus(
+    surplus: Iterable[Sentence | None], paired: int, last: Pair | None, english_is_longer: bool
+) -> None:
+    """Refuse the rest of the longer side, unless it is only empty lines. The `last` whole pair names the files."""
     first, total = None, paired
     for sentence in surplus:
         first, total = first or sentence, total + 1
     if first:
         long, short = ("English", "target") if english_is_longer else ("target", "English")
-        counts = f"the {long} side has {total} sentences, but the {short} side has {paired}"
+        shorter = (last.target if english_is_longer else last.english).file if last else f"the {short} side"
+        counts = f"the {long} side has {total} sentences, but {shorter} has {paired}"
         error = first.error(f"this sentence has no partner: {counts}. An empty line counts as a sentence")
         raise UnequalSidesError(str(error))
 

@@ -19,10 +19,7 @@ from treeshift.treebank.batching import thinned_to
 
 def check_in_step(english: Path, target: TargetData) -> None:
     """Refuse a translation that does not match the text line for line. No parser is needed for that."""
-    try:
-        ParallelText(english=SentenceFile(english), translations=target.parallel).check_in_step()
-    except InputError as error:
-        raise InputError(f"{english} cannot be read beside the text. {error}") from error
+    ParallelText(english=SentenceFile(english), translations=target.parallel).check_in_step()
 
 
 def project_english(
