@@ -43,8 +43,8 @@ def spacy_rates(python: Path, text: Path) -> dict[str, float]:
 
 
 def cheap_student(options: Options) -> Path:
-    """A student of the usual size. Its teacher reads letters alone, and has learnt only English-EWT's dev set."""
-    text = options.text("lesson", options.english("test", 0.2))
+    """A student of the usual size, on 20,000 words. Its teacher reads letters alone, and knows only the dev set."""
+    text = options.text("lesson", options.english("test", 0.8))
     environment = {"TREESHIFT_CACHE": str(options.folder / "cache")}
     teacher, student = options.folder / "teacher", options.folder / "student"
     command(TREESHIFT, "build", text, "-l", "en", "-o", teacher, *letters_only(), **environment)

@@ -1,21 +1,15 @@
 """Fit a trained network to one language: to the encoders that know it, and to the relations that its linguist uses."""
 
-import re
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
 
 import torch
 
-from treeshift.parsing.decoders.graph import GraphConfig
-from treeshift.parsing.encoders.rnn import RNNConfig
 from treeshift.parsing.network import Network
 from treeshift.runtime.devices import own_random_state
 from treeshift.treebank.arrays import Vocabulary
 from treeshift.treebank.relations import relation_of
-
-_GATES = 4  # of an LSTM
-_READS_ENCODING = re.compile(r"(tagger|(decoder|labeler)\.as_\w+\.0)\.weight")
 
 
 def specialised(network: Network, encoders: Sequence[int], old: Vocabulary, new: Vocabulary) -> Network:
@@ -57,30 +51,4 @@ def without_encoders(network: Network, word_dropout: float, vocabulary: Vocabula
     # The vectors are the first features of a word, so whatever reads a word loses its first columns.
     weights = network.state_dict()
     copy.load_state_dict({name: weights[name][..., -own.size(-1) :] for name, own in copy.state_dict().items()})
-    return copy
-
-
-def narrowed(network: Network, hidden: int, vocabulary: Vocabulary) -> Network:
-    """Return a copy whose LSTMs keep only the `hidden` units that the next layer weighs most.
-
-    A network that is no wider, or that is not made of LSTMs and a graph decoder, is returned as it is.
-    """
-    encoder, decoder = network.architecture.encoder, network.architecture.decoder
-    if not (isinstance(encoder, RNNConfig) and isinstance(decoder, GraphConfig) and encoder.hidden > hidden):
-        return network
-    weights = network.state_dict()
-    readers = [name for name in weights if _READS_ENCODING.fullmatch(name)]
-    for layer in reversed(range(encoder.layers)):
-        lstms = [f"encoder.{direction}.{layer}" for direction in ("rightward", "leftward")]
-        kept = torch.cat([weights[name] for name in readers]).norm(dim=0).view(2, -1).topk(hidden).indices
-        for name in readers:
-            weights[name] = weights[name][:, torch.cat([kept[0], encoder.hidden + kept[1]])]
-        for lstm, units in zip(lstms, kept, strict=True):
-            for name in (f"{lstm}.{part}_l0" for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")):
-                weights[name] = weights[name].unflatten(0, (_GATES, -1))[:, units].flatten(0, 1)
-            weights[f"{lstm}.weight_hh_l0"] = weights[f"{lstm}.weight_hh_l0"][:, units]
-        readers = [f"{lstm}.weight_ih_l0" for lstm in lstms]
-    with own_random_state():
-        copy = Network(replace(network.architecture, encoder=replace(encoder, hidden=hidden)), vocabulary)
-    copy.load_state_dict(weights)
     return copy

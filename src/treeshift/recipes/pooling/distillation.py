@@ -8,8 +8,9 @@ import numpy as np
 
 from treeshift.parsing.clues.table import Withholding
 from treeshift.parsing.ensemble import Member
+from treeshift.parsing.narrowing import Widths, narrowed
 from treeshift.parsing.parser import Parser
-from treeshift.parsing.specialising import narrowed, without_encoders
+from treeshift.parsing.specialising import without_encoders
 from treeshift.recipes.pooling.annotation import partial_trees
 from treeshift.recipes.pooling.clues import CluedTrees, joined
 from treeshift.runtime.bounds import Count, Fraction, Positive
@@ -26,8 +27,8 @@ _CALIBRATION_WORDS = 2000
 
 @dataclass(frozen=True, kw_only=True)
 class DistillationConfig:
-    hidden: Count = 96
-    """The student starts as this many units of each of its teacher's LSTMs. Dropping a layer loses far more."""
+    widths: Widths = Widths(hidden=64, arc=64, label=24)
+    """The student starts as this many units of each of its teacher's layers. Dropping a layer loses far more."""
     word_dropout: Fraction = 0.3
     """Higher than the teacher's, since many words of a new text are not in the student's."""
     optimizer: OptimizerConfig = OptimizerConfig(
@@ -52,7 +53,7 @@ def distilled(
     assert teacher.reader
     vocabulary, network = teacher.vocabulary, teacher.members[0].network
     reader = replace(teacher.reader, views=())
-    start = narrowed(without_encoders(network, config.word_dropout, vocabulary), config.hidden, vocabulary)
+    start = narrowed(without_encoders(network, config.word_dropout, vocabulary), config.widths, vocabulary)
 
     kinds = [(trees, weight) for trees, weight in ((parses, 1.0), (corrected, config.corrected_weight)) if trees]
     clued = [CluedTrees(partial_trees(trees, vocabulary), reader.table(trees, vocabulary.tags)) for trees, _ in kinds]
