@@ -43,6 +43,14 @@ def test_a_file_parses_and_scores_alike_however_it_was_saved(finished, slices, t
     assert scores["uas"] == read_json(finished / "metrics.json")["test/uas"]
 
 
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")  # pytest's own threads
+def test_a_long_file_parses_on_several_cores_as_on_one(finished, slices, monkeypatch, on_three_cores):
+    arguments = ("parse", finished / "model", slices / "ja-test.conllu", "--confidence", "--fp32")
+    on_one = invoke(*arguments)
+    monkeypatch.setattr(cli.parsing, "_WORKERS_WORDS", 50)
+    assert on_three_cores(invoke, *arguments) == on_one
+
+
 def test_two_columns_parse_as_conllu_does(finished, slices, tmp_path):
     gold = treeshift.read(slices / "ja-test.conllu")
     columns = "\n".join("".join(map("{}\t{}\n".format, tree.forms, tree.upos)) for tree in gold)

@@ -1,8 +1,11 @@
 """Parse a file."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -14,6 +17,12 @@ from treeshift.runtime.process import tune_process
 from treeshift.text.metadata import with_metadata
 from treeshift.text.reading import stream
 from treeshift.treebank.lines import STANDARD_INPUT
+from treeshift.treebank.sentence import Sentence
+
+if TYPE_CHECKING:
+    from treeshift.parsing.parser import Parser
+
+_WORKERS_WORDS = 12_000  # at a time. Fewer would fill batches badly, and more would keep the other cores waiting
 
 
 def parse(
@@ -42,4 +51,15 @@ def parse(
     tune_process()
     parser = replace(treeshift.load(model, device), exact=fp32)
     sentences = stream(text, raw=bool(parser.splitter) if raw is None else raw, splitter=parser.splitter)
-    emit(with_metadata(parser.stream(sentences, keep=keep, confidence=confidence)), output)
+    emit(with_metadata(_on_all_cores(parser, sentences, keep, confidence)), output)
+
+
+def _on_all_cores(parser: "Parser", sentences: Iterable[Sentence], keep: bool, confidence: bool) -> Iterator[Sentence]:
+    """Yield what `parser.stream` would. Half of a small parser's work is in Python, which its threads cannot share."""
+    from treeshift.runtime.workers import map_over_processes
+    from treeshift.treebank.batching import chunks
+
+    if parser.reads_vectors or parser.device.type != "cpu":
+        return parser.stream(sentences, keep=keep, confidence=confidence)
+    work = partial(parser.parse, keep=keep, confidence=confidence)
+    return chain.from_iterable(map_over_processes(work, chunks(sentences, _WORKERS_WORDS)))

@@ -67,6 +67,15 @@ class Parser:
     def reads_tags(self) -> bool:
         return bool(self.members[0].network.architecture.inputs.tag_size)
 
+    @property
+    def reads_vectors(self) -> bool:
+        """Whether it has an encoder or a table of word vectors. These take much memory, and much of the time."""
+        return bool(self.embedder or (self.reader and self.reader.views) or self.tagger or self._has_own_encoder)
+
+    @property
+    def _has_own_encoder(self) -> bool:
+        return any(member.network.architecture.inputs.tuned for member in self.members)
+
     def with_network(self, network: Network) -> Self:
         """Return the same parser with this one network in place of its own."""
         return replace(self, members=[Member(network)])
@@ -136,8 +145,7 @@ class Parser:
             embedder, forms = self.embedder.exact if self.exact else self.embedder, forms_of(sentences)
             vectors = cached_vectors(embedder, forms, cache) if cache else embedder.vectors(forms.sentences)
             return Dataset(trees, vectors, self.mean)
-        has_own_encoder = any(member.network.architecture.inputs.tuned for member in self.members)
-        return Dataset(trees, forms=forms_of(sentences) if has_own_encoder else None)
+        return Dataset(trees, forms=forms_of(sentences) if self._has_own_encoder else None)
 
     def predict(self, dataset: Dataset) -> Dataset:
         """Return the dataset under this parser's trees. Its tags are kept, and any trees that it had are ignored."""

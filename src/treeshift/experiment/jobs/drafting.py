@@ -55,10 +55,9 @@ def parse_resumably(
 
     Vectors are large, so only those of the first chunks are cached. Of the later chunks, the parses are.
     """
-    is_slow = parser.embedder or (parser.reader and parser.reader.views) or parser.tagger
     with tqdm(desc="Parsing", total=sum(map(len, sentences)), unit=" words", leave=False, disable=None) as bar:
         for number, chunk in enumerate(chunks(sentences, _CHUNK_WORDS)):
-            if number >= _CHUNKS_WITH_VECTORS and is_slow:
+            if number >= _CHUNKS_WITH_VECTORS and parser.reads_vectors:
                 parses = read(cache.folder("parse", _write_parses, parser, chunk, confidence) / _PARSES)
             else:
                 with cache.timed("parse"):
