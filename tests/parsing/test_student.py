@@ -2,6 +2,7 @@
 
 import zlib
 
+import pytest
 import torch
 
 from treeshift.parsing.clues.spelling import NGRAMS, ngram_hashes
@@ -10,6 +11,7 @@ from treeshift.parsing.embedding import Inputs
 from treeshift.parsing.encoders.rnn import RNNConfig
 from treeshift.parsing.narrowing import Widths, narrowed
 from treeshift.parsing.network import Architecture, Network
+from treeshift.recipes.pooling.distillation import DistillationConfig
 from treeshift.treebank.arrays import Vocabulary
 
 VOCABULARY = Vocabulary(("NOUN", "VERB"), ("root", "obj"))
@@ -55,6 +57,11 @@ def test_narrowing_drops_the_scorers_units_that_nothing_reads():
         return network.decoder.arc_scores(encoded, mask[:, 1:]), network.labeler(encoded, heads)
 
     torch.testing.assert_close(scores(narrow), scores(wide))
+
+
+@pytest.mark.parametrize(("words", "epochs"), [(100, 25), (20_000, 13), (200_000, 3), (1_000_000, 2), (9_000_000, 1)])
+def test_a_longer_text_gets_fewer_epochs_but_is_always_read_whole(words, epochs):
+    assert DistillationConfig().epochs_for(words) == epochs
 
 
 def test_ngrams_are_hashed_as_saved_models_expect():

@@ -45,7 +45,7 @@ def map_over_processes(work: Callable[[Item], Result], items: Iterable[Item]) ->
 
 
 def _start_worker(work: Callable[[Any], Any]) -> None:
-    global _work  # noqa: PLW0603
+    global _work
     _work = work
     torch.set_num_threads(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle

@@ -34,12 +34,16 @@ class DistillationConfig:
     optimizer: OptimizerConfig = OptimizerConfig(
         rate=0.005, betas=(0.9, 0.95), clip=2.0, batch_words=600, min_batches=1
     )
-    training_words: Count = 250_000
-    """A short text gets more epochs, until the student has read this many words."""
-    epochs: tuple[Count, Count] = (3, 25)
-    """The fewest and the most."""
+    epochs: Count = 3
+    training_words: tuple[Count, Count] = (250_000, 1_500_000)
+    """A short text gets more epochs and a long one fewer, so that the student reads a number of words in this range."""
+    max_epochs: Count = 25
     corrected_weight: Positive = 3.0
     withholding: Withholding = Withholding(tags=0.1, word_list=0.8, statistics=0.8)
+
+    def epochs_for(self, words: int) -> int:
+        fewest, most = self.training_words
+        return min(math.ceil(min(max(self.epochs * words, fewest), most) / words), self.max_epochs)
 
 
 def distilled(
@@ -59,9 +63,7 @@ def distilled(
     clued = [CluedTrees(partial_trees(trees, vocabulary), reader.table(trees, vocabulary.tags)) for trees, _ in kinds]
     datasets = joined(clued, config.withholding)
     data = Mixture(tuple(Part(dataset, weight) for dataset, (_, weight) in zip(datasets, kinds, strict=True)))
-    fewest, most = config.epochs
-    epochs = min(max(math.ceil(config.training_words / clued[0].words), fewest), most)
-    training = TrainingConfig(optimizer=config.optimizer, max_epochs=epochs)
+    training = TrainingConfig(optimizer=config.optimizer, max_epochs=config.epochs_for(clued[0].words))
     student = fit("student", Model(start), data, training, context)
     # Rounded to 16 bits, the weights take half the space in the model's file.
     parser = replace(teacher, members=[Member(student.network.half().float())], reader=reader)
