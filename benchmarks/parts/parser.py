@@ -1,4 +1,4 @@
-"""Training and parsing against SuPar, on half of English-EWT."""
+"""Training and parsing against SuPar, on half of English-EWT, and a profile of both in fp32."""
 
 import json
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from timing import PEERS, Options, command, peer_header, peer_row, seconds
+from timing import PEERS, Options, command, header, peer_header, peer_row, row, seconds
 
 import treeshift
 from treeshift.runtime.devices import fastest_dtype
@@ -16,6 +16,7 @@ from treeshift.treebank.reading import stream
 
 PRECISIONS = {"bf16": "bf16-mixed", "fp32": "32-true"}
 FORMATS = ["bf16", "fp32"] if fastest_dtype(torch.device("cpu")) == torch.bfloat16 else ["fp32"]
+OPERATORS = {"LSTMs": ("rnn", "lstm"), "Other matrix products": ("mm",)}  # by parts of their names
 
 
 def run(options: Options) -> None:
@@ -43,6 +44,30 @@ def run(options: Options) -> None:
         parser = replace(treeshift.load(options.folder / name / "model", "cpu"), exact=name == "fp32")
         ours = seconds(partial(options.file, "parsed", parser.stream(stream(train))))
         peer_row(f"Parsing file to file, {name}", peer["parse"], ours, f"{words / ours:,.0f} words a second")
+
+    some, folder = options.file("some", trees[::4]), options.folder / "profiled"
+    job = [*options.job(folder.name, some, dev), *overrides, "trainer.precision=32-true"]
+    header("Share of the time, on one core in fp32", *OPERATORS, "Other operators", "Outside torch")
+    row("One epoch", *profile(partial(treeshift.train, *job, output_dir=folder)))
+    row("Parsing", *profile(partial(options.file, "parsed", parser.stream(stream(some)))))
+
+
+def profile(work) -> list[str]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # the profiler follows one thread
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profiler:
+        total = seconds(work)
+    torch.set_num_threads(threads)
+    shares = {
+        event.key: event.self_cpu_time_total / 1e6 / total
+        for event in profiler.key_averages()
+        if event.key.startswith("aten::")
+    }
+    named = [
+        sum(share for key, share in shares.items() if any(part in key for part in parts))
+        for parts in OPERATORS.values()
+    ]
+    return [f"{share:.0%}" for share in (*named, sum(shares.values()) - sum(named), 1 - sum(shares.values()))]
 
 
 def write_vectors(words: set[str], path: Path) -> None:
