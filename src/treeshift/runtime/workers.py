@@ -20,15 +20,17 @@ _MAX_WORKERS = 8  # one process could not feed more
 _work: Callable[[Any], Any]  # in a worker
 
 
-def map_over_processes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, with a process for each of torch's threads. Only a few items are read ahead.
+def worker_count() -> int:
+    """Return how many processes can share some work: one for each of torch's threads. Only Linux forks safely."""
+    return min(torch.get_num_threads(), _MAX_WORKERS) if sys.platform == "linux" else 1
 
-    Workers inherit `work`, so it is never copied. Forking is safe only on Linux, and elsewhere this is `map`.
-    """
-    workers, items = min(torch.get_num_threads(), _MAX_WORKERS), iter(items)
+
+def map_over_processes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`. Workers inherit `work`, so it is never copied, and only a few items are read ahead."""
+    workers, items = worker_count(), iter(items)
     first = list(itertools.islice(items, 2))
     items = itertools.chain(first, items)
-    if min(workers, len(first)) < 2 or sys.platform != "linux":
+    if min(workers, len(first)) < 2:
         yield from map(work, items)
         return
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (work,))
@@ -47,7 +49,7 @@ def map_over_processes(work: Callable[[Item], Result], items: Iterable[Item]) ->
 def _start_worker(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
-    torch.set_num_threads(1)
+    torch.set_num_threads(1)  # OpenMP's threads do not survive a fork
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
