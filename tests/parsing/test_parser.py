@@ -44,6 +44,7 @@ def test_a_sentence_scores_the_same_in_any_batch(parser_of, encoder, decoder, fe
 
 def test_batches_shared_among_cores_parse_as_on_one(parser_of, decoder, features, on_three_cores, monkeypatch):
     monkeypatch.setattr("treeshift.parsing.parser._CPU_BATCH_WORDS", 30)
+    monkeypatch.setattr("treeshift.parsing.parser._SMALL_PARSERS_BATCH_WORDS", 30)
     parser, trees = parser_of("rnn", decoder, features), random_trees(3, 40)
     assert on_three_cores(parser.parse, trees) == parser.parse(trees)
 

@@ -22,7 +22,7 @@ from treeshift.treebank.sentence import Sentence
 if TYPE_CHECKING:
     from treeshift.parsing.parser import Parser
 
-_WORKERS_WORDS = 12_000  # at a time. Fewer would fill batches badly, and more would keep the other cores waiting
+_WORKERS_WORDS = 25_000  # at a time. Fewer would fill batches badly, and more would keep the other cores waiting
 
 
 def parse(

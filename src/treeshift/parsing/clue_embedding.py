@@ -23,7 +23,7 @@ class ClueEmbedding(nn.Module):
         self.inputs = inputs
         self.size = inputs.projection + 2 * inputs.letter_size + inputs.tag_size
         self.projections = nn.ModuleList(nn.Linear(size, inputs.projection) for size in inputs.encoder_sizes)
-        self.ngrams = nn.EmbeddingBag(inputs.ngram_buckets, inputs.letter_size, mode="sum", padding_idx=0)
+        self.ngrams = nn.EmbeddingBag(inputs.ngram_buckets, inputs.letter_size, mode="sum")
         self.statistics = nn.Sequential(
             nn.Linear(statistics.FEATURES, 2 * inputs.letter_size),
             nn.GELU(),
@@ -56,8 +56,9 @@ class ClueEmbedding(nn.Module):
         return total
 
     def _letters(self, hashes: Tensor) -> Tensor:
-        buckets = torch.where(hashes > 0, 1 + hashes % (self.inputs.ngram_buckets - 1), 0)
-        summed: Tensor = self.ngrams(buckets.flatten(0, 1))
+        buckets = torch.where(hashes > 0, 1 + hashes % (self.inputs.ngram_buckets - 1), 0).flatten(0, 1)
+        # Padding gets no weight. `padding_idx` would do the same, but bypasses torch's fast kernel.
+        summed: Tensor = self.ngrams(buckets, per_sample_weights=(buckets > 0).to(self.root.dtype))
         return _NGRAM_SCALE * summed.view(*hashes.shape[:2], -1)
 
     def _tags(self, tags: Tensor, clues: Clues) -> Tensor:

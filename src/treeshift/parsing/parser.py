@@ -29,6 +29,7 @@ from treeshift.treebank.sentence import BLANK, MAX_WORDS, Sentence
 from treeshift.treebank.validation import check_tree
 
 _CPU_BATCH_WORDS, _GPU_BATCH_WORDS = 1500, 20_000
+_SMALL_PARSERS_BATCH_WORDS = 3000  # much of its time is a fixed cost for each batch
 
 
 @dataclass(frozen=True)
@@ -175,9 +176,8 @@ class Parser:
         return confidence
 
     def batches(self, dataset: Dataset) -> list[Ints]:
-        return length_batches(
-            dataset.trees.lengths, _CPU_BATCH_WORDS if self.device.type == "cpu" else _GPU_BATCH_WORDS
-        )
+        on_cpu = _CPU_BATCH_WORDS if self.reads_vectors else _SMALL_PARSERS_BATCH_WORDS
+        return length_batches(dataset.trees.lengths, on_cpu if self.device.type == "cpu" else _GPU_BATCH_WORDS)
 
     @cached_property
     def scorer(self) -> Scorer:
