@@ -46,7 +46,7 @@ JOBS = {
     "lagrarelax": "method=lagrarelax target.wals.adposition=1",
     # A random encoder would be dropped as unfamiliar with the target.
     "best": f"experiment=best {ENCODER} method.self_training=1 method.ensemble.familiarity_range=[-9,-8]",
-    "fine-tuning": f"method=baseline features=pretrained features.fine_tune=true {ENCODER} optimizer.min_batches=4",
+    "fine-tuning": f"method=baseline features=pretrained features.fine_tune=true {ENCODER}",
 }
 
 # Devices draw different dropout masks, so their trainings differ as two seeds do.
