@@ -16,7 +16,7 @@ sweep() { python train.py -m output_dir="$runs/$group" ud_rules=false "$@" "${ov
 case $group in
   languages) sweep target=$tuning,$held_out method=cursor,baseline ;;
   ensemble) sweep target=$tuning,$held_out method=cursor_ensemble ga.top_k=1 ;;
-  ensemble_k3) sweep method=baseline,cursor_ensemble target=$held_out ;;
+  ensemble_k3) sweep method=cursor_ensemble target=$held_out ;;
   parsers)
     sweep target=$five encoder=rnn,selfatt decoder=stack method=cursor,baseline
     sweep target=$five encoder=selfatt method=cursor,baseline
