@@ -23,6 +23,7 @@ import timing
 
 import treeshift
 from treeshift.treebank.permuting import text_of
+from treeshift.treebank.reading import stream
 from treeshift.treebank.releases import data_root, find_split
 from treeshift.treebank.sentence import UPOS
 
@@ -147,7 +148,8 @@ def prepare(command: str, size: int) -> None:
     if any(word in command for word in (BUILD, "built/model", "resplit")) and not Path("built").exists():
         measure(f"{BUILD} some.txt -o built")  # also saves the base
     if "resplit" in command:
-        write_text(treeshift.read(f"trees{size}.conllu"), "whole.txt")
+        # Streamed, since Linux counts this process's peak memory in that of each later command.
+        write_text(stream(f"trees{size}.conllu"), "whole.txt")
         measure(f"treeshift parse built/model whole.txt -o resplit{size}.conllu")
     if ".vec" in command:
         write_vectors(21 * size, Path(f"{size}.vec"))  # 120,000 sentences give the 2.5 million of a real file
