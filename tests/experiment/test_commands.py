@@ -44,6 +44,7 @@ def test_a_file_parses_and_scores_alike_however_it_was_saved(finished, slices, t
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")  # pytest's own threads
+@pytest.mark.filterwarnings("ignore:This DataLoader will create 3")
 def test_a_long_file_parses_on_several_cores_as_on_one(finished, slices, monkeypatch, on_three_cores):
     arguments = ("parse", finished / "model", slices / "ja-test.conllu", "--confidence", "--fp32")
     on_one = invoke(*arguments)

@@ -1,5 +1,6 @@
 import itertools
 import os
+import signal
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ from treeshift.runtime.workers import map_over_processes
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux alone"),
     pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning"),  # pytest's own threads
+    pytest.mark.filterwarnings("ignore:This DataLoader will create 3"),
 ]
 
 
@@ -40,16 +42,18 @@ def test_a_workers_error_reaches_the_caller_as_it_is(on_three_cores):
         on_three_cores(list, map_over_processes(work, range(9)))
 
 
-def test_workers_end_when_their_parent_is_killed():
-    program = """
-import os, torch
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+def test_workers_end_with_a_parent_that_is_killed_or_interrupted_twice(ending):
+    program = f"""
+import os, threading, time, torch
 from treeshift.runtime.workers import map_over_processes
 torch.set_num_threads(3)
-for result in map_over_processes(abs, range(99)):
-    os.kill(os.getpid(), 9)
+results = map_over_processes(lambda _: time.sleep(0.6) or bytes(10**6), range(99))
+next(results)
+for delay in (0.1, 0.3):
+    threading.Timer(delay, os.kill, (os.getpid(), {ending:d})).start()
+list(results)
 """
     # The pipe closes, and so the call returns, only once every worker has ended.
-    assert (
-        subprocess.run([sys.executable, "-c", program], stdout=subprocess.PIPE, timeout=100, check=False).returncode
-        == -9
-    )
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60, check=False)
+    assert ended.returncode == -ending

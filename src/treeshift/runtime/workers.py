@@ -6,18 +6,18 @@ import os
 import signal
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
 from typing import Any, TypeVar
 
 import torch
+from torch.utils.data import DataLoader, Dataset
+
+from treeshift.runtime.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MAX_WORKERS = 8  # one process could not feed more
-_work: Callable[[Any], Any]  # in a worker
 
 
 def worker_count() -> int:
@@ -27,40 +27,47 @@ def worker_count() -> int:
 
 def map_over_processes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`. Workers inherit `work`, so it is never copied, and only a few items are read ahead."""
-    workers, items = worker_count(), iter(items)
+    items = iter(items)
     first = list(itertools.islice(items, 2))
     items = itertools.chain(first, items)
-    if min(workers, len(first)) < 2:
+    if min(worker_count(), len(first)) < 2:
         yield from map(work, items)
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (work,))
-    pending: deque[Future[Result]] = deque()
-    try:
-        for item in items:
-            pending.append(pool.submit(_do, item))
-            if len(pending) > 2 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    # Unlike `ProcessPoolExecutor`, a loader does not hang after a second Ctrl-C.
+    loader = DataLoader(
+        _Results(work),
+        sampler=items,
+        batch_size=None,
+        collate_fn=lambda result: result,
+        num_workers=worker_count(),
+        multiprocessing_context="fork",
+        worker_init_fn=_start_worker,
+    )
+    for result in loader:
+        if isinstance(result, InputError):
+            raise result
+        yield result
 
 
-def _start_worker(work: Callable[[Any], Any]) -> None:
-    global _work
-    _work = work
-    torch.set_num_threads(1)  # OpenMP's threads do not survive a fork
+class _Results(Dataset[Any]):
+    def __init__(self, work: Callable[[Any], Any]) -> None:
+        self.work = work
+
+    def __getitem__(self, item: Any) -> Any:
+        try:
+            return self.work(item)
+        except InputError as error:  # the loader would add a traceback to its message
+            return error
+
+
+def _start_worker(_: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
 def _end_with_parent() -> None:
-    """A worker whose parent was killed would otherwise wait for items for ever."""
+    """A worker whose parent was killed would otherwise wait for ever to hand over a result."""
     parent = multiprocessing.parent_process()
     assert parent
     parent.join()
     os._exit(1)
-
-
-def _do(item: Any) -> Any:
-    return _work(item)
