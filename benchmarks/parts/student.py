@@ -9,7 +9,7 @@ from timing import ROOT, TREESHIFT, Options, command, header, letters_only, row
 import treeshift
 from treeshift.parsing import storage
 
-REPEATS = 2
+REPEATS = 3
 
 
 def run(options: Options) -> None:
@@ -23,14 +23,17 @@ def run(options: Options) -> None:
         taken = command(TREESHIFT, "parse", model, file, "--raw", "--device", "cpu", "-o", parsed)
         return taken.seconds, sum(map(len, treeshift.read(parsed)))
 
-    rates = spacy_rates(options.spacy, text) if options.spacy else {}
-    peer = max(rates.values(), default=None)
     start_up, few = min(timed(student, ten) for _ in range(REPEATS))
     models = {"Student": student, "Student, without UD's rules": lawless}
-    # The two take turns, so that a slow spell of the machine falls on both.
-    runs = [(name, *timed(model, text)) for _ in range(REPEATS) for name, model in models.items()]
-    for name, taken, words in runs:
-        rates[name] = max(rates.get(name, 0), (words - few) / (taken - start_up))
+    # All take turns, so that a slow spell of the machine falls on each. The best turn counts.
+    turns = []
+    for _ in range(REPEATS):
+        turns.append(spacy_rates(options.spacy, text) if options.spacy else {})
+        for name, model in models.items():
+            taken, words = timed(model, text)
+            turns[-1][name] = (words - few) / (taken - start_up)
+    rates = {name: max(turn[name] for turn in turns) for name in turns[0]}
+    peer = max((rate for name, rate in rates.items() if name not in models), default=None)
     header(f"Tagging and parsing {sum(map(len, trees)):,} words", "Words a second, once started", "Speed-up")
     for name, rate in rates.items():
         row(name, f"{rate:,.0f}", f"{rate / peer:.2f}x" if peer else "no --spacy")
