@@ -45,9 +45,10 @@ def test_a_workers_error_reaches_the_caller_as_it_is(on_three_cores):
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
 def test_workers_end_with_a_parent_that_is_killed_or_interrupted_twice(ending):
     program = f"""
-import os, threading, time, torch
+import os, signal, threading, time, torch
 from treeshift.runtime.workers import map_over_processes
 torch.set_num_threads(3)
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts out ignoring it
 results = map_over_processes(lambda _: time.sleep(0.6) or bytes(10**6), range(99))
 next(results)
 for delay in (0.1, 0.3):

@@ -59,7 +59,7 @@ def _on_all_cores(parser: "Parser", sentences: Iterable[Sentence], keep: bool, c
     from treeshift.runtime.workers import map_over_processes, worker_count
     from treeshift.treebank.batching import chunks
 
-    if parser.reads_vectors or parser.device.type != "cpu" or worker_count() == 1:
+    if not parser.is_small or parser.device.type != "cpu" or worker_count() == 1:
         return parser.stream(sentences, keep=keep, confidence=confidence)
     work = partial(parser.parse, keep=keep, confidence=confidence)
     return chain.from_iterable(map_over_processes(work, chunks(sentences, _WORKERS_WORDS)))

@@ -30,6 +30,7 @@ from treeshift.treebank.validation import check_tree
 
 _CPU_BATCH_WORDS, _GPU_BATCH_WORDS = 1500, 20_000
 _SMALL_PARSERS_BATCH_WORDS = 3000  # much of its time is a fixed cost for each batch
+_SMALL_PARSERS_WEIGHTS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,12 @@ class Parser:
     def reads_vectors(self) -> bool:
         """Whether it has an encoder or a table of word vectors. These take much memory, and much of the time."""
         return bool(self.embedder or (self.reader and self.reader.views) or self.tagger or self._has_own_encoder)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it does so little arithmetic that Python's share of the time counts."""
+        weights = sum(weight.numel() for member in self.members for weight in member.network.encoder.parameters())
+        return weights < _SMALL_PARSERS_WEIGHTS and not self.reads_vectors
 
     @property
     def _has_own_encoder(self) -> bool:
@@ -176,7 +183,7 @@ class Parser:
         return confidence
 
     def batches(self, dataset: Dataset) -> list[Ints]:
-        on_cpu = _CPU_BATCH_WORDS if self.reads_vectors else _SMALL_PARSERS_BATCH_WORDS
+        on_cpu = _SMALL_PARSERS_BATCH_WORDS if self.is_small else _CPU_BATCH_WORDS
         return length_batches(dataset.trees.lengths, on_cpu if self.device.type == "cpu" else _GPU_BATCH_WORDS)
 
     @cached_property
